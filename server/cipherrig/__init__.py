@@ -1,0 +1,3 @@
+"""Benchmarks cryptography on AVR chips."""
+
+__version__ = "0.1.0"
