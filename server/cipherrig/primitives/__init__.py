@@ -1,0 +1,86 @@
+"""The primitives that cipherrig has a model for. docs/primitives.md gives their versions and byte orders.
+
+The models check the chip's output. They are neither fast nor constant-time: do not protect data with them.
+"""
+
+import json
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+
+from cipherrig.primitives import (
+    aes,
+    camellia,
+    clefia,
+    groestl,
+    katan,
+    keccak,
+    led,
+    present,
+    prince,
+    rectangle,
+    sha2,
+    simon,
+    skein,
+    speck,
+)
+from cipherrig.records.primitive import Cipher, CipherVector, Hash, HashVector, Primitive
+
+# name: (block_bytes, key_bytes, model). A family's model tells its sizes apart by the lengths of key and block.
+_CIPHERS: dict[str, tuple[int, int, Callable[[bytes, bytes], bytes]]] = {
+    "aes-128": (16, 16, aes.encrypt),
+    "camellia-128": (16, 16, camellia.encrypt),
+    "clefia-128": (16, 16, clefia.encrypt),
+    "katan32": (4, 10, katan.encrypt),
+    "katan48": (6, 10, katan.encrypt),
+    "katan64": (8, 10, katan.encrypt),
+    "led-64": (8, 8, led.encrypt),
+    "led-128": (8, 16, led.encrypt),
+    "present-80": (8, 10, present.encrypt),
+    "present-128": (8, 16, present.encrypt),
+    "prince": (8, 16, prince.encrypt),
+    "rectangle-80": (8, 10, rectangle.encrypt),
+    "rectangle-128": (8, 16, rectangle.encrypt),
+    "simon-32-64": (4, 8, simon.encrypt),
+    "simon-64-96": (8, 12, simon.encrypt),
+    "simon-64-128": (8, 16, simon.encrypt),
+    "speck-32-64": (4, 8, speck.encrypt),
+    "speck-64-96": (8, 12, speck.encrypt),
+    "speck-64-128": (8, 16, speck.encrypt),
+}
+
+# name: (block_bytes, digest_bytes, model). A family's model takes the message and digest_bytes.
+_HASHES: dict[str, tuple[int, int, Callable[[bytes, int], bytes]]] = {
+    "groestl-256": (64, 32, groestl.digest),
+    "groestl-512": (128, 64, groestl.digest),
+    "keccak-256": (136, 32, keccak.digest),
+    "keccak-512": (72, 64, keccak.digest),
+    "sha-256": (64, 32, sha2.digest),
+    "sha-512": (128, 64, sha2.digest),
+    "skein-256-256": (32, 32, skein.digest),
+    "skein-512-512": (64, 64, skein.digest),
+}
+
+
+def names() -> list[str]:
+    """Every modelled primitive: the ciphers, then the hashes."""
+    return [*_CIPHERS, *_HASHES]
+
+
+@cache
+def find(name: str) -> Primitive | None:
+    """The primitive with its known answers and model, or None if cipherrig has no model for it."""
+    if name in _CIPHERS:
+        block_bytes, key_bytes, encrypt = _CIPHERS[name]
+        vectors = tuple(CipherVector(**answer) for answer in _known_answers(name))
+        return Cipher(name, block_bytes, key_bytes, vectors, encrypt)
+    if name in _HASHES:
+        block_bytes, digest_bytes, digest = _HASHES[name]
+        digests = tuple(HashVector(**answer) for answer in _known_answers(name))
+        return Hash(name, block_bytes, digest_bytes, digests, lambda message: digest(message, digest_bytes))
+    return None
+
+
+def _known_answers(name: str) -> list[dict[str, bytes]]:
+    answers = json.loads((files(__name__) / "vectors" / f"{name}.json").read_bytes())
+    return [{field: bytes.fromhex(text) for field, text in answer.items() if field != "source"} for answer in answers]

@@ -1,0 +1,31 @@
+import pytest
+
+from cipherrig import primitives
+from cipherrig.records.primitive import Cipher, Hash
+
+ALL = [primitives.find(name) for name in primitives.names()]
+
+
+@pytest.mark.parametrize("cipher", [p for p in ALL if isinstance(p, Cipher)], ids=lambda p: p.name)
+def test_a_cipher_model_gives_every_known_answer(cipher):
+    assert len(cipher.vectors) >= 4
+    for vector in cipher.vectors:
+        assert (len(vector.key), len(vector.plaintext)) == (cipher.key_bytes, cipher.block_bytes)
+        assert cipher.encrypt(vector.key, vector.plaintext) == vector.ciphertext
+
+
+@pytest.mark.parametrize("function", [p for p in ALL if isinstance(p, Hash)], ids=lambda p: p.name)
+def test_a_hash_model_gives_every_known_answer(function):
+    assert len(function.vectors) >= 4
+    for vector in function.vectors:
+        assert len(vector.digest) == function.digest_bytes
+        assert function.digest(vector.message) == vector.digest
+
+
+def test_every_name_is_found():
+    assert [primitive.name for primitive in ALL] == primitives.names()
+
+
+@pytest.mark.parametrize("name", ["", "des", "PRINCE", "../sboxes"])
+def test_an_unknown_name_is_not_found(name):
+    assert primitives.find(name) is None
