@@ -1,0 +1,2 @@
+#define KEY_BYTES 16
+#include "led/reference.h"

@@ -1,0 +1,2 @@
+#define KEY_BYTES 8
+#include "led/reference.h"

@@ -1,0 +1,2 @@
+#define KEY_BYTES 16
+#include "rectangle/reference.h"

@@ -1,0 +1,2 @@
+#define KEY_BYTES 10
+#include "rectangle/reference.h"
