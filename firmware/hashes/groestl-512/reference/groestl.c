@@ -1,0 +1,2 @@
+#define DIGEST_BYTES 64
+#include "groestl/reference.h"

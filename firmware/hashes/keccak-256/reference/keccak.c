@@ -1,0 +1,2 @@
+#define DIGEST_BYTES 32
+#include "keccak/reference.h"

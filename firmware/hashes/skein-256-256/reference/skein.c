@@ -1,0 +1,2 @@
+#define STATE_WORDS 4
+#include "skein/reference.h"

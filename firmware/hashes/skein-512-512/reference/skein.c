@@ -1,0 +1,2 @@
+#define STATE_WORDS 8
+#include "skein/reference.h"
