@@ -1,0 +1,12 @@
+/* Groestl-512 with each round of P and Q unrolled in full.
+ *
+ * groestl/unrolled.inc gives the method, and groestl/column.inc the registers and the papers.
+ */
+#define COLUMNS 16
+#include "groestl/unrolled.inc"
+
+.macro finish_column
+    mix_and_store
+.endm
+
+permutations
