@@ -61,12 +61,12 @@
     .endif
 .endm
 
-/* Opens a routine (data, schedule, ...): X = data, Y = schedule. */
-.macro enter_routine name
+/* Opens a routine, with its first two arguments in these pointers. */
+.macro enter_routine name, first=XL, second=YL
 routine \name
     save CALL_SAVED
-    movw XL, r24
-    movw YL, r22
+    movw \first, r24
+    movw \second, r22
 .endm
 
 .macro leave_routine name

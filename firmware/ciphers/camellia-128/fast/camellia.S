@@ -75,10 +75,7 @@ finish sboxes
     each_byte 16, add_byte, X+
 .endm
 
-routine cipher_setup
-    save CALL_SAVED
-    movw YL, r24
-    movw XL, r22
+enter_routine cipher_setup, YL, XL
     window_is 0
     each_byte 16, load_byte, X+
     store_subkeys KL

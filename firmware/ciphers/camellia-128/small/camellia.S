@@ -139,10 +139,7 @@ finish load_key
     each_byte 16, add_byte, X+
 .endm
 
-routine cipher_setup
-    save CALL_SAVED
-    movw YL, r24
-    movw XL, r22
+enter_routine cipher_setup, YL, XL
     far_call load_key
     far_call store_copies
     far_call load_key

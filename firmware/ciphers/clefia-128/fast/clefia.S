@@ -67,11 +67,8 @@
     window_load ZL, ROUND_KEYS+8*.Lround+\i
 .endm
 
-routine cipher_setup
-    save CALL_SAVED
-    movw XL, r24
-    movw YL, r22
-    movw ZL, r22
+enter_routine cipher_setup
+    movw ZL, YL
     each_byte 16, load_byte, Z+
     each_byte 16, store_byte, X+
     load_modulus

@@ -137,10 +137,7 @@ subroutine keyed_round
     ret
 finish keyed_round
 
-routine cipher_setup
-    save CALL_SAVED
-    movw YL, r24
-    movw XL, r22
+enter_routine cipher_setup, YL, XL
     each_byte 16, load_byte, X+
     each_byte 16, store_byte, Y+
     load_modulus
