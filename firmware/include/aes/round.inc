@@ -1,0 +1,117 @@
+/* Steps of an AES round (FIPS 197) on a state in 16 registers.
+ *
+ * The including file names the registers: `state`, the first of the 16; `spare`, the first of a pair;
+ * and `modulus`, which holds AES_MODULUS.
+ *
+ * MixColumns is cheapest when it leaves rows 0 and 1, and rows 2 and 3, exchanged. So the state has two
+ * layouts: plain, with byte i in state + i, and crossed, with byte i in state + (i ^ 1). MixColumns goes
+ * from plain to crossed, and ShiftRows back again.
+ */
+#ifndef AES_ROUND_INC
+#define AES_ROUND_INC
+#include "aes/sbox.inc"
+
+#define AES_MODULUS 0x1b
+
+#define PLAIN 0
+#define CROSSED 1
+
+/* ShiftRows fills place i from byte i * stride mod 16. */
+#define SHIFT_LEFT 5
+#define SHIFT_RIGHT 13
+
+/* The round constants that would follow the tenth and last. */
+#define RCON_11 0x6c
+#define RCON_12 0xd8
+
+/* Expands `step i, arguments` for each byte i of a block. */
+.macro each_byte step, arguments:vararg
+    .irp index, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+        \step \index, \arguments
+    .endr
+.endm
+
+/* Expands `step first_register` for each column. */
+.macro each_column step
+    .irp column, 0, 4, 8, 12
+        \step state+\column
+    .endr
+.endm
+
+/* state[index] = block[index]. 2 cycles. */
+.macro load_byte index, pointer, layout
+    ldd state+(\index^\layout), \pointer+\index
+.endm
+
+/* block[index] = state[index]. 2 cycles. */
+.macro store_byte index, pointer, layout
+    std \pointer+\index, state+(\index^\layout)
+.endm
+
+/* value = 2 * value in the field. 3 cycles, whether or not the branch is taken. */
+.macro double value
+    lsl \value
+    brcc .Ldoubled\@
+    eor \value, modulus
+.Ldoubled\@:
+.endm
+
+/* output = box(input), for the table whose page is in ZH. 4 cycles. */
+.macro substitute output, input, unused
+    mov ZL, \input
+    lpm \output, Z
+.endm
+
+/* Crossed to plain: expands `step output, input, byte` along the two cycles of the permutation.
+ * 2 cycles and 16 steps. */
+.macro shift_rows stride, step
+    .irp first, 0, 2
+        mov spare, state+\first
+        .set .Lplace, \first
+        .rept 8
+            .set .Lbyte, (.Lplace * \stride) & 15
+            .if (.Lbyte ^ CROSSED) == \first
+                \step state+.Lplace, spare, .Lbyte
+            .else
+                \step state+.Lplace, state+(.Lbyte^CROSSED), .Lbyte
+            .endif
+            .set .Lplace, .Lbyte ^ CROSSED
+        .endr
+    .endr
+.endm
+
+/* Plain to crossed. With u = a0 + a1, w = a1 + a2 and v = a2 + a3, the column becomes
+ * (a1 + v + 2u, a0 + v + 2w, a2 + u + 3v, a2 + u + 2v + 2u + 2w). 23 cycles. */
+.macro mix_column a
+    movw spare, \a
+    eor spare, \a+1
+    eor spare+1, \a+2
+    eor \a+3, \a+2
+    eor \a, \a+3
+    eor \a+1, \a+3
+    eor \a+2, spare
+    double spare
+    double spare+1
+    eor \a+1, spare
+    eor \a, spare+1
+    eor spare, spare+1
+    mov spare+1, \a+3
+    double spare+1
+    eor \a+2, spare+1
+    eor \a+3, \a+2
+    eor \a+2, spare
+.endm
+
+/* void cipher_setup(schedule, key), for a schedule that is the key itself. Changes r0, r24, X and Z. */
+.macro copy_key
+    movw XL, r24
+    movw ZL, r22
+    ldi r24, 16
+1:  ld r0, Z+
+    st X+, r0
+    dec r24
+    brne 1b
+    ret
+.endm
+
+#endif
