@@ -56,7 +56,16 @@
 .Ldoubled\@:
 .endm
 
-/* output = box(input), for the table whose page is in ZH. 4 cycles. */
+/* value = value / 2 in the field. Changes ZL. 4 cycles. */
+.macro halve value
+    ldi ZL, (0x100 + AES_MODULUS) >> 1
+    lsr \value
+    brcc .Lhalved\@
+    eor \value, ZL
+.Lhalved\@:
+.endm
+
+/* output = box(input), for the table whose page is in ZH; also a step for shift_rows. 4 cycles. */
 .macro substitute output, input, unused
     mov ZL, \input
     lpm \output, Z
@@ -100,6 +109,19 @@
     eor \a+2, spare+1
     eor \a+3, \a+2
     eor \a+2, spare
+.endm
+
+/* (a0, a2) += 4 (a0 + a2) and (a1, a3) += 4 (a1 + a3), after which MixColumns gives InvMixColumns
+ * (Daemen and Rijmen, The Design of Rijndael, section 4.1.3). 19 cycles. */
+.macro prepare_inverse_mix a
+    movw spare, \a
+    .irp row, 0, 1
+        eor spare+\row, \a+\row+2
+        double spare+\row
+        double spare+\row
+        eor \a+\row, spare+\row
+        eor \a+\row+2, spare+\row
+    .endr
 .endm
 
 /* void cipher_setup(schedule, key), for a schedule that is the key itself. Changes r0, r24, X and Z. */

@@ -1,8 +1,7 @@
 /* AES-128 (FIPS 197) with the state in registers and all 11 round keys in the schedule.
  *
  * Each byte's round key is added on its way into the S-box's index, and the lookup lands in the register
- * where ShiftRows wants it. Decryption uses the same schedule. It factors InvMixColumns into MixColumns
- * and a cheap step before it, as in Daemen and Rijmen, The Design of Rijndael, section 4.1.3.
+ * where ShiftRows wants it. Decryption uses the same schedule.
  *
  * r10-r25 hold the state, in the layouts of aes/round.inc. X points at the data, Y at the round key and
  * Z into a table.
@@ -72,8 +71,8 @@ finish times_four
 
 /* Cipher steps */
 
-/* (a0, a2) += 4 (a0 + a2) and (a1, a3) += 4 (a1 + a3), with ZH at times_four. 14 cycles. */
-.macro prepare_inverse_mix a
+/* prepare_inverse_mix with ZH at times_four. 14 cycles. */
+.macro prepare_inverse_mix_by_table a
     .irp row, 0, 1
         mov ZL, \a+\row
         eor ZL, \a+\row+2
@@ -129,7 +128,7 @@ subroutine decrypt_state
     each_byte add_byte, Y, CROSSED
     rjmp 2f
 1:  ldi ZH, hi8(times_four)
-    each_column prepare_inverse_mix
+    each_column prepare_inverse_mix_by_table
     each_column mix_column
 2:  ldi ZH, hi8(inverse_sbox)
     shift_rows SHIFT_RIGHT, substitute

@@ -78,11 +78,7 @@ finish inverse_sbox
 
 /* Steps the round key back, and adds the new one to a plain state. 85 cycles. */
 .macro add_previous_round_key
-    ldi ZL, (0x100 + AES_MODULUS) >> 1
-    lsr rcon
-    brcc .Lhalved\@
-    eor rcon, ZL
-.Lhalved\@:
+    halve rcon
     .irp row, 0, 1, 2, 3
         eor key_column_3+\row, key_column_2+\row
         add_key_byte (\row+12), PLAIN
@@ -99,19 +95,6 @@ finish inverse_sbox
         eor spare, ZL
         std Y+\row, spare
         eor state+\row, spare
-    .endr
-.endm
-
-/* (a0, a2) += 4 (a0 + a2) and (a1, a3) += 4 (a1 + a3), after which MixColumns gives InvMixColumns
- * (Daemen and Rijmen, The Design of Rijndael, section 4.1.3). 19 cycles. */
-.macro prepare_inverse_mix a
-    movw spare, \a
-    .irp row, 0, 1
-        eor spare+\row, \a+\row+2
-        double spare+\row
-        double spare+\row
-        eor \a+\row, spare+\row
-        eor \a+\row+2, spare+\row
     .endr
 .endm
 
