@@ -153,7 +153,7 @@ finish cipher_setup
     .endr
 .endm
 
-/* Round 1 on the byte position at Y. 145 cycles with transposition, 65 without. */
+/* Round 1 on the byte position at Y. 143 cycles with transposition, 63 without. */
 .macro enter_column
     ldi temp, INPUT_COMPLEMENT
     eor key_byte, temp

@@ -94,6 +94,7 @@ finish cipher_setup
 
 .set first_key, 0       /* ZL at the schedule's start, and so at its end, 256 bytes on */
 .set blocks, 1          /* ends at zero */
+.set iv, 8              /* a pair: its address */
 
 /* output = input + the key byte that `load` reads at `address`. 3 cycles from RAM, 4 from flash. */
 .macro add_key_byte output, input, load, address
@@ -159,7 +160,8 @@ finish decrypt_state
 
 /* Routines */
 
-.set plaintext, 0       /* the layouts in which the rounds take and give the two */
+/* The layouts in which the rounds take and give a block: SUBSTITUTED and REVERSED. */
+.set plaintext, 0
 .set ciphertext, 1
 
 /* Expands `step register, arguments` for each byte of the even bank, in the block's order. */
@@ -242,7 +244,6 @@ finish cipher_cbc_encrypt
 
 /* Works from the last block to the first, so that the ciphertext before each is still there. */
 routine cipher_cbc_decrypt
-    .set iv, 8
     save r8, r9, EVEN_BANK, r28, r29
     begin
     movw iv, r20
