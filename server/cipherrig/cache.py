@@ -1,0 +1,36 @@
+"""A content-addressed cache of folders, safe to share between threads and processes, and to delete."""
+
+import hashlib
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from cipherrig import __version__, paths
+
+
+def digest(*parts: object) -> str:
+    """Parts are built from strings, bytes, numbers and containers with a fixed order."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def locate(kind: str, key: object) -> Path:
+    return paths.home() / "cache" / kind / digest(__version__, key)[:32]
+
+
+def entry(kind: str, key: object, fill: Callable[[Path], object]) -> Path:
+    """Returns the folder for `key`, calling `fill` on an empty one the first time. A failure is not kept."""
+    folder = locate(kind, key)
+    if not folder.is_dir():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        draft = Path(tempfile.mkdtemp(dir=folder.parent, prefix="draft-"))
+        try:
+            fill(draft)
+            try:
+                draft.rename(folder)
+            except OSError:
+                if not folder.is_dir():  # Otherwise someone else has made the same entry meanwhile.
+                    raise
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+    return folder

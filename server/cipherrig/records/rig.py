@@ -1,0 +1,104 @@
+"""A rig file: what is on the bench and how it is wired. docs/rigs.md describes each key."""
+
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, StringConstraints, model_validator
+
+from cipherrig.records.base import Name, Record
+from cipherrig.records.target import TARGETS, Target
+
+MOST_CYCLES = 60_000_000
+MOST_BAUD_ERROR = 0.025
+
+Byte = Annotated[int, Field(ge=0, le=255)]
+Seconds = Annotated[float, Field(gt=0, le=3600)]
+Fault = Literal[
+    "silent_programmer",
+    "no_target",
+    "wrong_chip",
+    "bad_cell",
+    "unplug",
+    "factory_fuses",
+    "lose_in",
+    "corrupt_in",
+    "lose_out",
+    "corrupt_out",
+    "cut_link",
+    "brown_out",
+]
+
+
+class Chip(Record):
+    target: Annotated[str, StringConstraints(to_lower=True, strip_whitespace=True)]
+    clock_hz: int = Field(ge=100_000, le=32_000_000)
+    variant: str | None = None
+    supply_volts: float = Field(default=5.0, ge=1.8, le=6)
+    trigger_pin: Annotated[str, StringConstraints(to_upper=True, strip_whitespace=True)] = "PB0"
+    check_clock: bool = True
+    cycle_limit: int = Field(default=MOST_CYCLES, ge=1000, le=MOST_CYCLES)
+
+
+class ProgrammerSettings(Record):
+    kind: str = Field(min_length=1)
+    port: str | None = None
+    baud: int | None = Field(default=None, gt=0)
+    bit_clock_us: float | None = Field(default=None, gt=0)
+    timeout_s: Seconds = 20
+    slowest_bytes_per_s: int = Field(default=500, gt=0)
+
+
+class LinkSettings(Record):
+    port: str | None = None
+    uart: int = Field(default=0, ge=0)
+    baud: int = Field(default=38400, ge=300)
+    boot_s: Seconds = 0.3
+    timeout_s: Seconds = 1
+
+
+class VirtualSettings(Record):
+    fuses: tuple[Byte, Byte, Byte] | None = None
+    crystal_hz: int | None = Field(default=None, gt=0)
+    faults: dict[Fault, int] = Field(default_factory=dict)
+
+
+class Rig(Record):
+    name: Name
+    tags: tuple[Name, ...] = ()
+    chip: Chip
+    programmer: ProgrammerSettings
+    link: LinkSettings
+    virtual: VirtualSettings | None = None
+    simulated: bool = False
+    """For ports that lead to a simulator which something else has started."""
+    lock_timeout_s: Seconds = 600
+
+    @property
+    def target(self) -> Target:
+        return TARGETS[self.chip.target]
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.simulated or self.virtual is not None
+
+    @model_validator(mode="after")
+    def _check_wiring(self) -> Self:
+        if self.chip.target not in TARGETS:
+            raise ValueError(f"chip.target: {self.chip.target!r} is not a known chip. Use: {', '.join(TARGETS)}.")
+        if self.link.port is None and self.virtual is None:
+            raise ValueError('link.port is missing. Add it, as in port = "/dev/ttyUSB0".')
+        if self.link.uart >= len(self.target.uart_pins):
+            raise ValueError(f"link.uart: the {self.target.name} has no UART {self.link.uart}.")
+        pin = re.fullmatch(r"P([A-Z])([0-7])", self.chip.trigger_pin)
+        if not pin or int(pin[2]) >= self.target.pins.get(pin[1], 0):
+            raise ValueError(f'chip.trigger_pin: the {self.target.name} has no pin {self.chip.trigger_pin}. Try "PB0".')
+        if self.chip.trigger_pin in self.target.uart_pins[self.link.uart]:
+            raise ValueError(f"chip.trigger_pin: the link uses {self.chip.trigger_pin}. Choose another pin.")
+        divisor = min(max((self.chip.clock_hz + 4 * self.link.baud) // (8 * self.link.baud), 1), 4096)
+        error = abs(self.chip.clock_hz / (8 * divisor) / self.link.baud - 1)
+        if error > MOST_BAUD_ERROR:
+            raise ValueError(
+                f"link.baud: at {self.chip.clock_hz} Hz the chip misses {self.link.baud} baud by {error:.1%}, over the "
+                f"limit of {MOST_BAUD_ERROR:.1%}. 38400 suits 7.3728, 8 and 16 MHz, and 9600 suits 1 MHz."
+            )
+        return self
