@@ -1,0 +1,1 @@
+"""Simulated stand-ins for what is on the bench."""

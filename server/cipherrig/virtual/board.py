@@ -1,0 +1,125 @@
+"""Starts and steers a virtual board: the C program in simulator/."""
+
+import select
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from cipherrig import cache, paths
+from cipherrig.errors import RigFault
+from cipherrig.process import run_tool
+from cipherrig.records.rig import Fault, Rig, VirtualSettings
+
+SOURCES = Path(__file__).parent / "simulator"
+FLAGS = ("-O2", "-D_GNU_SOURCE", "-Wall", "-Wextra")
+
+_TIMEOUT_S = 30
+
+
+@dataclass(frozen=True)
+class WatchedCall:
+    """By the simulator's own counters: from a routine's first instruction through its `ret`."""
+
+    cycles: int
+    stack_bytes: int
+
+
+def build_simulator() -> Path:
+    files = sorted(SOURCES.glob("*.[ch]"))
+
+    def fill(folder: Path) -> None:
+        # As one unit it compiles in half the time, and the step loop is inlined.
+        (folder / "all.c").write_text("".join(f'#include "{path.name}"\n' for path in files if path.suffix == ".c"))
+        done = run_tool(["cc", *FLAGS, f"-I{SOURCES}", "all.c", "-lsimavr", "-o", "board"], cwd=folder, timeout_s=300)
+        if done.returncode:
+            raise RigFault(
+                "the virtual board does not build. It needs: sudo apt-get install gcc libc6-dev libsimavr-dev "
+                f"libelf-dev\n{done.stderr[:1000]}"
+            )
+
+    return cache.entry("simulator", (FLAGS, [path.read_bytes() for path in files]), fill) / "board"
+
+
+class VirtualBoard:
+    """Its flash is a file, by default in the home, and lasts from one run to the next."""
+
+    def __init__(self, rig: Rig, flash_file: Path | None = None) -> None:
+        settings = rig.virtual or VirtualSettings()
+        flash_file = flash_file or paths.home() / "boards" / f"{rig.name}-{rig.chip.target}.flash"
+        flash_file.parent.mkdir(parents=True, exist_ok=True)
+        arguments = [rig.chip.target, settings.crystal_hz or rig.chip.clock_hz, rig.link.uart, flash_file]
+        self._process = subprocess.Popen(
+            [build_simulator(), *map(str, [*arguments, *(settings.fuses or rig.target.crystal_fuses)])],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        try:
+            programmer_port, link_port = self._answer()
+            for fault, value in settings.faults.items():
+                self.inject(fault, value)
+        except BaseException:
+            self.close()
+            raise
+        self.rig = rig.model_copy(
+            update={
+                "programmer": rig.programmer.model_copy(update={"port": programmer_port}),
+                "link": rig.link.model_copy(update={"port": link_port}),
+                "virtual": None,
+                "simulated": True,
+            }
+        )
+        """The rig as its drivers see it: two ports like any others."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.communicate()
+
+    def inject(self, fault: Fault, value: int = 1) -> None:
+        self._ask(f"fault {fault} {value}")
+
+    def power_cycle(self) -> None:
+        self._ask("power_cycle")
+
+    def erases(self) -> int:
+        return int(self._ask("erases")[0])
+
+    def watch(self, address: int) -> None:
+        """Starts counting the routine at this byte address."""
+        self._ask(f"watch {address}")
+
+    def watched_calls(self) -> list[WatchedCall]:
+        """Those since the last time of asking."""
+        return [WatchedCall(*map(int, word.split(":"))) for word in self._ask("calls")]
+
+    def watched_cycles(self) -> dict[int, int]:
+        """The cycles spent at each byte address, over all calls since `watch`."""
+        return {int(address): int(cycles) for address, cycles in (word.split(":") for word in self._ask("profile"))}
+
+    def _ask(self, line: str) -> list[str]:
+        assert self._process.stdin
+        try:
+            self._process.stdin.write(f"{line}\n".encode())
+            self._process.stdin.flush()
+        except OSError:
+            raise RigFault("the virtual board has stopped.") from None
+        return self._answer()
+
+    def _answer(self) -> list[str]:
+        output = self._process.stdout
+        assert output
+        words = output.readline().decode().split() if select.select([output], [], [], _TIMEOUT_S)[0] else []
+        if words[:1] != ["ok"]:
+            raise RigFault("the virtual board has stopped, or did not start. Check that libsimavr is installed.")
+        return words[1:]

@@ -1,0 +1,122 @@
+/* The simavr core, with the faults of simavr 1.6 mended. */
+#include <err.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <simavr/sim_regbit.h>
+
+#include "board.h"
+
+/* simavr checks neither data addresses nor RAMPZ:Z, so its buffers must span both address spaces. */
+#define DATA_SPACE_BYTES 0x10100
+#define FLASH_SPACE_BYTES 0x1000100
+
+struct chip chip;
+
+/* simavr only logs an invalid opcode and runs on. What silicon does is undefined, so no figure may come of it. */
+static void on_log(avr_t *avr, const int level, const char *format, va_list arguments)
+{
+    (void)level, (void)arguments;
+    if (avr && strstr(format, "Invalid Opcode"))
+        avr->state = cpu_Crashed;
+}
+
+static void skip_sleep(avr_t *avr, avr_cycle_count_t cycles)
+{
+    (void)avr, (void)cycles;
+}
+
+/* Flash is a file, so that it outlasts the process as it outlasts a power cycle. */
+static uint8_t *map_flash(const char *path, size_t bytes)
+{
+    uint8_t *space = mmap(NULL, FLASH_SPACE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    int file = open(path, O_RDWR | O_CREAT, 0644);
+    off_t kept = lseek(file, 0, SEEK_END);
+
+    if (space == MAP_FAILED || file < 0 || ftruncate(file, bytes) ||
+        mmap(space, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) == MAP_FAILED)
+        err(1, "%s", path);
+    if ((size_t)kept < bytes)
+        memset(space + kept, 0xff, bytes - kept);
+    close(file);
+    return space;
+}
+
+void chip_open(const char *flash_file)
+{
+    avr_global_logger_set(on_log);
+    avr_t *avr = chip.avr = avr_make_mcu_by_name(chip.model->name);
+    if (!avr || avr_init(avr))
+        errx(1, "simavr has no %s", chip.model->name);
+    avr->sleep = skip_sleep;
+    free(avr->data);
+    free(avr->flash);
+    avr->data = calloc(1, DATA_SPACE_BYTES);
+    avr->flash = map_flash(flash_file, avr->flashend + 1);
+    avr->codeend = avr->flashend;
+}
+
+uint32_t chip_clock_hz(void)
+{
+    return chip.model->clock_hz(chip.fuses, chip.crystal_hz);
+}
+
+void chip_reset(avr_regbit_t cause)
+{
+    avr_t *avr = chip.avr;
+
+    avr->frequency = chip_clock_hz();
+    avr_reset(avr);
+    avr_regbit_set(avr, cause);
+    if (!chip.model->can_run(chip.fuses))
+        avr->state = cpu_Crashed;
+    chip.waiting = false;
+    uart_reset();
+}
+
+bool chip_is_busy(void)
+{
+    return !chip.held_in_reset && !chip.waiting && (chip.avr->state == cpu_Running || chip.avr->state == cpu_Sleeping);
+}
+
+static bool is_skip(uint16_t opcode)
+{
+    return (opcode & 0xfc00) == 0x1000      /* cpse */
+           || (opcode & 0xfc08) == 0xfc00   /* sbrc, sbrs */
+           || (opcode & 0xfd00) == 0x9900;  /* sbic, sbis */
+}
+
+/* simavr takes an adiw or sbiw whose constant ends in 12 to 15 for two words when it skips it. So the skip is
+ * shown a nop in its place. */
+static void step(avr_t *avr)
+{
+    uint16_t *opcodes = (uint16_t *)(avr->flash + avr->pc), next = opcodes[1];
+
+    if ((next & 0xfe0c) == 0x960c && is_skip(opcodes[0])) {
+        opcodes[1] = 0;
+        avr->run(avr);
+        opcodes[1] = next;
+    } else {
+        avr->run(avr);
+    }
+}
+
+void chip_run(unsigned instructions)
+{
+    avr_t *avr = chip.avr;
+
+    while (instructions-- && chip_is_busy()) {
+        /* The program counter wraps, so a jump into erased flash ends in a restart. */
+        if (avr->pc >= avr->flashend)
+            avr->pc &= avr->flashend;
+        uint32_t pc = avr->pc;
+        avr_cycle_count_t before = avr->cycle;
+        step(avr);
+        if (watching)
+            watch_step(pc, avr->cycle - before);
+    }
+}

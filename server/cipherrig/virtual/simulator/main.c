@@ -1,0 +1,96 @@
+/* Usage: board CHIP CRYSTAL_HZ UART FLASH_FILE LOW_FUSE HIGH_FUSE EXTENDED_FUSE
+ *
+ * Prints "ok", the programmer's port and the UART's. Then it answers each line of standard input with one line,
+ * and exits when that input closes, so that it never outlives its parent. */
+#include <err.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "board.h"
+
+#define INSTRUCTIONS_BETWEEN_POLLS 50000
+
+static void obey(const char *line)
+{
+    char name[32];
+    long value;
+
+    if (sscanf(line, "fault %31s %ld", name, &value) == 2) {
+        fputs(fault_set(name, value) ? "ok" : "unknown", stdout);
+    } else if (sscanf(line, "watch %ld", &value) == 1) {
+        watch_start(value);
+        fputs("ok", stdout);
+    } else if (!strcmp(line, "calls")) {
+        fputs("ok", stdout);
+        watch_print_calls();
+    } else if (!strcmp(line, "profile")) {
+        fputs("ok", stdout);
+        watch_print_profile();
+    } else if (!strcmp(line, "erases")) {
+        printf("ok %lu", programmer_erases);
+    } else if (!strcmp(line, "power_cycle")) {
+        chip.held_in_reset = false;
+        chip_reset(chip.avr->reset_flags.porf);
+        fputs("ok", stdout);
+    } else {
+        fputs("unknown", stdout);
+    }
+    putchar('\n');
+    fflush(stdout);
+}
+
+static void read_control(void)
+{
+    static char line[256];
+    static size_t length;
+    char byte;
+
+    if (read(STDIN_FILENO, &byte, 1) != 1)
+        exit(0);
+    if (byte == '\n') {
+        line[length] = 0;
+        length = 0;
+        obey(line);
+    } else if (length < sizeof line - 1) {
+        line[length++] = byte;
+    }
+}
+
+int main(int count, char **arguments)
+{
+    if (count != 5 + FUSES || !(chip.model = model_find(arguments[1])))
+        errx(2, "usage: board CHIP CRYSTAL_HZ UART FLASH_FILE LOW_FUSE HIGH_FUSE EXTENDED_FUSE");
+    /* Ctrl-C reaches the whole process group, and the parent decides when its board ends. */
+    signal(SIGINT, SIG_IGN);
+    chip.crystal_hz = strtoul(arguments[2], NULL, 0);
+    for (int i = 0; i < FUSES; i++)
+        chip.fuses[i] = strtoul(arguments[5 + i], NULL, 0);
+    chip_open(arguments[4]);
+    pty_open(&programmer_pty);
+    pty_open(&uart_pty);
+    uart_attach(atoi(arguments[3]) & 1);
+    chip_reset(chip.avr->reset_flags.porf);
+    printf("ok %s %s\n", programmer_pty.path, uart_pty.path);
+    fflush(stdout);
+
+    for (;;) {
+        struct pollfd sources[] = {
+            {.fd = STDIN_FILENO, .events = POLLIN},
+            {.fd = programmer_pty.master, .events = POLLIN},
+            {.fd = uart_has_room() ? uart_pty.master : -1, .events = POLLIN},
+        };
+        poll(sources, 3, chip_is_busy() ? 0 : -1);
+        if (sources[0].revents)
+            read_control();
+        if (sources[1].revents)
+            programmer_serve();
+        if (sources[2].revents)
+            uart_receive();
+        chip_run(INSTRUCTIONS_BETWEEN_POLLS);
+        uart_flush();
+    }
+}

@@ -1,0 +1,116 @@
+/* A polled UART in place of simavr's, which ignores the baud rate. Bytes take no simulated time. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "board.h"
+
+enum { RXC = 0x80, TXC = 0x40, UDRE = 0x20, U2X = 0x02, RXEN = 0x10, TXEN = 0x08 };
+
+/* The datasheet's limit for 8N1 at double speed. */
+#define BAUD_TOLERANCE 0.039
+/* Status reads in a row that find nothing before the chip counts as waiting. */
+#define IDLE_READS 50
+
+struct pty uart_pty;
+
+static const struct uart_registers *registers;
+static uint8_t input[4096], output[4096];
+static size_t input_next, input_end, output_count;
+static unsigned empty_reads;
+
+static bool baud_matches(void)
+{
+    const uint8_t *data = chip.avr->data;
+    unsigned divisor = (data[registers->divisor_high] << 8 | data[registers->divisor_low]) + 1;
+    double ratio = (double)chip_clock_hz() / (data[registers->status] & U2X ? 8 : 16) / divisor / pty_baud(&uart_pty);
+    return ratio > 1 - BAUD_TOLERANCE && ratio < 1 + BAUD_TOLERANCE;
+}
+
+/* Carries bytes over the wire in place, and returns how many arrive. */
+static size_t carry(uint8_t *bytes, size_t count, long *lose, long *corrupt)
+{
+    bool garbled = !baud_matches();
+    size_t kept = 0;
+
+    for (size_t i = 0; i < count && !faults.cut_link; i++) {
+        uint8_t byte = garbled ? rand() : bytes[i];
+        if (fault_now(corrupt))
+            byte ^= 0x10;
+        if (!fault_now(lose))
+            bytes[kept++] = byte;
+    }
+    return kept;
+}
+
+static uint8_t read_status(avr_t *avr, avr_io_addr_t address, void *unused)
+{
+    bool pending = input_next < input_end;
+
+    (void)unused;
+    if (!pending && ++empty_reads > IDLE_READS)
+        chip.waiting = true;
+    return (avr->data[address] & U2X) | UDRE | TXC | (pending ? RXC : 0);
+}
+
+static uint8_t read_data(avr_t *avr, avr_io_addr_t address, void *unused)
+{
+    (void)avr, (void)address, (void)unused;
+    empty_reads = 0;
+    return input_next < input_end ? input[input_next++] : 0;
+}
+
+static void write_data(avr_t *avr, avr_io_addr_t address, uint8_t byte, void *unused)
+{
+    (void)address, (void)unused;
+    empty_reads = 0;
+    if (avr->data[registers->control] & TXEN && output_count < sizeof output)
+        output[output_count++] = byte;
+}
+
+static void take_over(uint16_t address, avr_io_read_t read, avr_io_write_t write)
+{
+    chip.avr->io[AVR_DATA_TO_IO(address)].r.c = read;
+    chip.avr->io[AVR_DATA_TO_IO(address)].w.c = write;
+}
+
+void uart_attach(int number)
+{
+    registers = &chip.model->uarts[number];
+    take_over(registers->data, read_data, write_data);
+    take_over(registers->status, read_status, NULL);
+    take_over(registers->control, NULL, NULL);
+    take_over(registers->divisor_low, NULL, NULL);
+}
+
+void uart_reset(void)
+{
+    input_next = input_end = empty_reads = 0;
+    chip.avr->data[registers->control] = 0;
+}
+
+/* A busy chip is given time to take what it has, and to finish starting, before more arrives. */
+bool uart_has_room(void)
+{
+    return !chip_is_busy() || (input_next == input_end && chip.avr->data[registers->control] & RXEN);
+}
+
+void uart_receive(void)
+{
+    ssize_t count = read(uart_pty.master, input, sizeof input);
+
+    if (count <= 0 || chip.held_in_reset || !(chip.avr->data[registers->control] & RXEN))
+        return;
+    input_next = empty_reads = 0;
+    input_end = carry(input, count, &faults.lose_in, &faults.corrupt_in);
+    chip.waiting = false;
+    while (count--)
+        if (fault_now(&faults.brown_out))
+            chip_reset(chip.avr->reset_flags.borf);
+}
+
+void uart_flush(void)
+{
+    if (output_count)
+        pty_write(&uart_pty, output, carry(output, output_count, &faults.lose_out, &faults.corrupt_out));
+    output_count = 0;
+}
