@@ -1,0 +1,1 @@
+"""Rig descriptions and the drivers of what is on the bench."""

@@ -1,0 +1,101 @@
+"""Drives avrdude 6.3 to 8. It exits 1 for every fault, and can retry or spin for ever, so faults are told apart by
+fragments of its text, and every call has a deadline. Fuses are only ever read."""
+
+import re
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from cipherrig.errors import RigFault
+from cipherrig.process import run_tool
+from cipherrig.records.rig import ProgrammerSettings
+from cipherrig.records.target import Target
+
+_NO_CHIP = (
+    "the programmer cannot reach the chip. Check its power, its clock and the ISP wiring, "
+    "and try programmer.bit_clock_us = 8."
+)
+_DIAGNOSES = {
+    "cannot open port|can't open device|unable to open (port|programmer)|(not|cannot) find (any )?usb device": (
+        "the programmer cannot be opened. Check its cable, programmer.port, and your permission to use it."
+    ),
+    "initialization failed|invalid device signature": _NO_CHIP,
+    "expected signature": "the chip is not the one in the rig file. Check chip.target and the board.",
+    "verification (mismatch|error)": "flash did not hold what was written. If this repeats, the chip is worn out.",
+    "(can't|cannot) find programmer id": "avrdude does not know programmer.kind. List them with: avrdude -c '?'",
+}
+_QUOTED_LINES = 8
+
+
+@dataclass(frozen=True)
+class Fuses:
+    low: int
+    high: int
+    extended: int
+
+    def __str__(self) -> str:
+        return f"{self.low:02x}/{self.high:02x}/{self.extended:02x}"
+
+
+class Programmer:
+    def __init__(self, settings: ProgrammerSettings, target: Target, lock: int | None) -> None:
+        self._settings, self._target = settings, target
+        self._keep_open = [] if lock is None else [lock]
+
+    @property
+    def command(self) -> list[str]:
+        settings = self._settings
+        options = {
+            "-c": settings.kind,
+            "-p": self._target.avrdude_part,
+            "-P": settings.port,
+            "-b": settings.baud,
+            "-B": settings.bit_clock_us,
+        }
+        return ["avrdude", *(word for option, value in options.items() if value for word in (option, str(value)))]
+
+    def fuse_command(self, memory: str, value: int) -> str:
+        """For the rig's owner to run."""
+        return shlex.join([*self.command, "-U", f"{memory}:w:{value:#04x}:m"])
+
+    def read_chip(self) -> Fuses:
+        """Checks the signature and reads the fuses. Like every call, it also resets the chip."""
+        reads = [word for memory in ("signature", "lfuse", "hfuse", "efuse") for word in ("-U", f"{memory}:r:-:h")]
+        output = self._run(reads, self._settings.timeout_s)
+        values = bytes(int(digits, 16) for digits in re.findall(r"0x([0-9a-f]{1,2})\b", output, re.IGNORECASE))
+        if len(values) != 6 or values[:3] != self._target.signature:
+            raise RigFault(f"expected the {self._target.name}'s signature and three fuses, but avrdude read: {output}")
+        return Fuses(*values[3:])
+
+    def write(self, content: bytes) -> None:
+        """Erases, writes and verifies."""
+        if not 0 < len(content) <= self._target.flash_bytes:  # avrdude would cut it short and exit 0.
+            raise ValueError(f"an image of {len(content)} bytes")
+        timeout_s = self._settings.timeout_s + len(content) / self._settings.slowest_bytes_per_s
+        with tempfile.TemporaryDirectory(prefix="cipherrig-") as folder:
+            (Path(folder) / "image.bin").write_bytes(content)
+            # The format is given, so a colon in the folder's name cannot be taken for its separator.
+            self._run(["-U", f"flash:w:{folder}/image.bin:r"], timeout_s)
+
+    def _run(self, arguments: Sequence[str], timeout_s: float) -> str:
+        try:
+            done = run_tool([*self.command, "-q", *arguments], timeout_s=timeout_s, keep_open=self._keep_open)
+        except subprocess.TimeoutExpired as late:
+            raise RigFault(
+                f"avrdude did not finish within {timeout_s:.0f} s: the programmer is silent or was unplugged. "
+                f"Check its cable and programmer.kind.{_quote(str(late.stderr))}"
+            ) from None
+        if done.returncode:
+            found = (text for fragments, text in _DIAGNOSES.items() if re.search(fragments, done.stderr, re.IGNORECASE))
+            raise RigFault(next(found, "avrdude failed.") + _quote(done.stderr))
+        return done.stdout
+
+
+def _quote(output: str) -> str:
+    lines = list(
+        dict.fromkeys(line.strip() for line in output.splitlines() if line.strip() and "Thank you" not in line)
+    )
+    return "".join(f"\n  {line}" for line in lines[-_QUOTED_LINES:])
