@@ -1,0 +1,127 @@
+"""Runs, results and their artifacts."""
+
+import secrets
+import sqlite3
+import time
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal, Self
+
+from cipherrig import paths
+from cipherrig.errors import UsageError
+from cipherrig.records.result import Result, Run
+from cipherrig.store.database import connect, transaction
+
+_RUNS = """
+    SELECT id, started_at, finished_at, state,
+        (SELECT count(*) FROM results WHERE run_id = runs.id AND status = 'passed') AS passed,
+        (SELECT count(*) FROM results WHERE run_id = runs.id AND status = 'failed') AS failed,
+        (SELECT count(*) FROM results WHERE run_id = runs.id AND status = 'error') AS errors
+    FROM runs
+"""
+
+
+def result_from_row(row: sqlite3.Row) -> Result:
+    """For any query that selects `id` and `record` from `results`."""
+    return Result.model_validate_json(row["record"]).model_copy(update={"id": row["id"]})
+
+
+def insert(connection: sqlite3.Connection, table: str, columns: Mapping[str, object]) -> int:
+    """The table's and the columns' names come from our code, never from a user."""
+    statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+    return connection.execute(statement, list(columns.values())).lastrowid or 0
+
+
+class Store:
+    """One connection to a results file, for one thread."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path or paths.results_file()
+        self.connection = connect(self.path)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.connection.close()
+
+    def start_run(self, run_id: str | None = None) -> str:
+        run_id = run_id or time.strftime("%Y%m%d-%H%M%S-", time.gmtime()) + secrets.token_hex(3)
+        insert(self.connection, "runs", {"id": run_id, "started_at": int(time.time()), "state": "running"})
+        return run_id
+
+    def finish_run(self, run_id: str, state: Literal["done", "interrupted"]) -> None:
+        statement = "UPDATE runs SET finished_at = ?, state = ? WHERE id = ?"
+        self.connection.execute(statement, (int(time.time()), state, run_id))
+
+    def add_result(self, run_id: str, position: int, result: Result, artifacts: Mapping[str, bytes]) -> Result:
+        """Returns the result with its id."""
+        copied = "measured_at board status message standard cycles cycles_per_byte code_bytes ram_bytes stack_bytes"
+        with transaction(self.connection):
+            for name, content in artifacts.items():
+                if not self.connection.execute("SELECT 1 FROM artifacts WHERE hash = ?", (name,)).fetchone():
+                    insert(self.connection, "artifacts", {"hash": name, "compressed": zlib.compress(content)})
+            columns = {
+                "run_id": run_id,
+                "position": position,
+                "series_id": self._series_id(result),
+                **{name: getattr(result, name) for name in copied.split()},
+                "git_commit": result.provenance.origin.commit,
+                "compiler": result.provenance.compiler,
+                "image_hash": result.provenance.image_hash,
+                "record": result.model_dump_json(exclude={"id"}),
+            }
+            return result.model_copy(update={"id": insert(self.connection, "results", columns)})
+
+    def add_flash_write(self, board: str, simulated: bool, size_bytes: int, run_id: str | None) -> None:
+        columns = {"written_at": int(time.time()), "board": board, "simulated": simulated, "size_bytes": size_bytes}
+        insert(self.connection, "flash_writes", {**columns, "run_id": run_id})
+
+    def runs(self, limit: int) -> list[Run]:
+        """Newest first."""
+        return [Run(**row) for row in self.connection.execute(f"{_RUNS} ORDER BY number DESC LIMIT ?", (limit,))]
+
+    def find_run(self, name: str) -> Run:
+        """By its id, by a start or end of its id that no other run has, or as `last`."""
+        if name == "last":
+            matches = self.runs(1)
+        else:
+            rows = self.connection.execute(f"{_RUNS} WHERE id = ?", (name,)).fetchall() or self.connection.execute(
+                f"{_RUNS} WHERE ?1 IN (substr(id, 1, length(?1)), substr(id, -length(?1))) LIMIT 2", (name,)
+            )
+            matches = [Run(**row) for row in rows]
+        if len(matches) != 1:
+            problem = "fits more than one run" if matches else "is not a stored run"
+            raise UsageError(f"{name!r} {problem}. `cipherrig results` lists them.")
+        return matches[0]
+
+    def results(self, run_id: str) -> list[Result]:
+        rows = self.connection.execute("SELECT id, record FROM results WHERE run_id = ? ORDER BY position", (run_id,))
+        return list(map(result_from_row, rows))
+
+    def result(self, result_id: int) -> Result | None:
+        row = self.connection.execute("SELECT id, record FROM results WHERE id = ?", (result_id,)).fetchone()
+        return result_from_row(row) if row else None
+
+    def latest_results(self) -> list[Result]:
+        """The newest result of each series that says something of the implementation, oldest first."""
+        newest = "SELECT id FROM results WHERE series_id = series.id AND status != 'error' ORDER BY id DESC LIMIT 1"
+        statement = f"SELECT id, record FROM results WHERE id IN (SELECT ({newest}) FROM series) ORDER BY id"
+        return list(map(result_from_row, self.connection.execute(statement)))
+
+    def artifact(self, content_hash: str) -> bytes | None:
+        row = self.connection.execute("SELECT compressed FROM artifacts WHERE hash = ?", (content_hash,)).fetchone()
+        return zlib.decompress(row[0]) if row else None
+
+    def _series_id(self, result: Result) -> int:
+        copied = "implementation primitive kind scenario convention target simulated"
+        columns = {
+            "project": result.provenance.origin.project,
+            "branch": result.provenance.origin.branch,
+            "flags": result.provenance.flags,
+            **{name: getattr(result, name) for name in copied.split()},
+        }
+        condition = " AND ".join(f"{name} = :{name}" for name in columns)
+        row = self.connection.execute(f"SELECT id FROM series WHERE {condition}", columns).fetchone()
+        return int(row[0]) if row else insert(self.connection, "series", columns)
