@@ -1,0 +1,1 @@
+"""Verifying and measuring implementations on a board."""

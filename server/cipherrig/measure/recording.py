@@ -1,0 +1,43 @@
+"""A run whose results are stored as they come, so that an interruption loses none."""
+
+from collections.abc import Mapping, Sequence
+
+from cipherrig.measure.events import Listener
+from cipherrig.measure.pipeline import measure
+from cipherrig.measure.tasks import Options
+from cipherrig.records.implementation import Implementation
+from cipherrig.records.result import Result
+from cipherrig.records.rig import Rig
+from cipherrig.store.results import Store
+
+
+class Recorder(Listener):
+    """Stores flash writes and results, and passes every event on."""
+
+    def __init__(self, store: Store, rig: Rig, run_id: str | None, listener: Listener) -> None:
+        self._store, self._rig, self._run_id, self._listener = store, rig, run_id, listener
+
+    def notice(self, text: str) -> None:
+        self._listener.notice(text)
+
+    def progress(self, stage: str, done: int, total: int) -> None:
+        self._listener.progress(stage, done, total)
+
+    def flash_write(self, size_bytes: int) -> None:
+        self._store.add_flash_write(self._rig.name, self._rig.is_simulated, size_bytes, self._run_id)
+        self._listener.flash_write(size_bytes)
+
+    def result(self, position: int, result: Result, artifacts: Mapping[str, bytes]) -> None:
+        assert self._run_id
+        self._listener.result(position, self._store.add_result(self._run_id, position, result, artifacts), artifacts)
+
+
+def record_run(
+    store: Store, run_id: str, implementations: Sequence[Implementation], rig: Rig, options: Options, listener: Listener
+) -> None:
+    try:
+        measure(implementations, rig, options, Recorder(store, rig, run_id, listener))
+    except BaseException:
+        store.finish_run(run_id, "interrupted")
+        raise
+    store.finish_run(run_id, "done")
