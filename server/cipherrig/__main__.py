@@ -1,0 +1,3 @@
+from cipherrig.cli.app import main
+
+main()

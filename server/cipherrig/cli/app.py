@@ -1,0 +1,57 @@
+"""The `cipherrig` command."""
+
+import signal
+import sqlite3
+import sys
+from typing import Annotated
+
+import typer
+
+from cipherrig import __version__
+from cipherrig.cli import bench, browse, run
+from cipherrig.errors import CipherrigError, RigFault, UsageError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+app.command("list")(browse.list_implementations)
+app.command()(run.run)
+app.command()(browse.results)
+app.command()(bench.call)
+app.command()(bench.doctor)
+app.command()(bench.flash)
+app.command()(bench.virtual_board)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"cipherrig {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Benchmark cryptography on AVR chips. Exit status: 0 passed, 1 failed, 2 wrong command or file, 3 rig fault."""
+
+
+def main() -> None:
+    # Being told to stop is treated like Ctrl-C: what was measured is kept, and children are ended.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app()
+    except CipherrigError as error:
+        _leave(str(error), error.exit_status)
+    except OSError as error:
+        if error.filename:
+            _leave(f"{error.filename}: {error.strerror}.", UsageError.exit_status)
+        _leave(str(error), RigFault.exit_status)
+    except sqlite3.OperationalError as error:
+        _leave(f"the results file cannot be used: {error}.", RigFault.exit_status)
+
+
+def _leave(message: str, status: int) -> None:
+    from cipherrig.report.terminal import make_console, plain
+
+    make_console(stderr=True).print(plain(message), soft_wrap=True)
+    sys.exit(status)
