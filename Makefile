@@ -1,0 +1,31 @@
+BIN := .venv/bin
+UV = $(or $(shell command -v uv),.tools/bin/uv)
+
+.PHONY: demo setup dev test lint bench pin
+
+demo: setup
+	$(BIN)/cipherrig run prince led-128 rectangle-128 speck-64-128 simon-64-128 aes-128 --scenario cbc --scenario ctr
+
+setup:
+	@scripts/setup
+
+dev:
+	@scripts/setup dev
+
+test: dev
+	$(BIN)/pytest -n auto --dist worksteal
+
+lint: dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python tools/check_warnings.py
+
+bench: dev
+	$(BIN)/python benchmarks/overhead.py
+
+# Versions only: no hashes and no download addresses.
+pin:
+	$(UV) pip compile --quiet --universal --python-version 3.11 --all-extras --group dev --no-header --no-annotate \
+		pyproject.toml -o constraints.txt
