@@ -49,15 +49,20 @@ finish constants
     subi XL, -8 * \step
 .endm
 
+/* r0 = byte i of a half of L, which is also added to TEMP if `add` is set. 2 or 3 cycles. */
+.macro take_l_byte half, i, add
+    ldd r0, Y + \half + \i
+    .if \add
+        eor TEMP + \i, r0
+    .endif
+.endm
+
 /* Shifts the half of L at `left` as a left half, and adds its old value to TEMP if `add` is set. 54 cycles. */
 .macro shift_left_half left, right, add=1
     ldd ZL, Y + \right + 7
     lsl ZL
     .irp i, 0, 1, 2, 3, 4, 5, 6, 7
-        ldd r0, Y + \left + \i
-        .if \add
-            eor TEMP + \i, r0
-        .endif
+        take_l_byte \left, \i, \add
         ror r0
         .if \i == 0
             std Y + FRAME_SPARE, r0
@@ -72,10 +77,7 @@ finish constants
 /* The same for the other half, which completes the DoubleSwap. 51 cycles. */
 .macro shift_right_half right, add=1
     .irp i, 7, 6, 5, 4, 3, 2, 1, 0
-        ldd r0, Y + \right + \i
-        .if \add
-            eor TEMP + \i, r0
-        .endif
+        take_l_byte \right, \i, \add
         rol r0
         .if \i < 7
             std Y + \right + \i + 1, r0
