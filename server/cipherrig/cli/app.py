@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from cipherrig import __version__
-from cipherrig.cli import bench, browse, run
+from cipherrig.cli import bench, browse, run, synth
 from cipherrig.errors import CipherrigError, RigFault, UsageError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -20,6 +20,7 @@ app.command()(bench.call)
 app.command()(bench.doctor)
 app.command()(bench.flash)
 app.command()(bench.virtual_board)
+app.command()(synth.synth)
 
 
 def _print_version(asked: bool) -> None:

@@ -1,7 +1,7 @@
 """One measurement, or one failure to measure. docs/results.md describes each field."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, Protocol
 
 from pydantic import Field
 
@@ -107,6 +107,11 @@ class Run(Record):
     errors: int
 
 
-def exit_status(results: Iterable[Result]) -> int:
+class _Outcome(Protocol):
+    @property
+    def status(self) -> Status: ...
+
+
+def exit_status(results: Iterable[_Outcome]) -> int:
     statuses = {result.status for result in results}
     return 3 if "error" in statuses else 1 if "failed" in statuses else 0

@@ -1,0 +1,1 @@
+"""Verifies single-cycle Verilog cores and finds their cost in LUTs and in gates."""

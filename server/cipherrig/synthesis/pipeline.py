@@ -1,0 +1,87 @@
+"""From a core to its result: verify, map to LUTs, map to gates, and verify each netlist."""
+
+import json
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from typing import Any
+
+from cipherrig import __version__, cache
+from cipherrig.errors import ImplementationFault, RigFault
+from cipherrig.records.synthesis import SynthesisResult
+from cipherrig.synthesis import flows, slices
+from cipherrig.synthesis.bench import core_files, open_bench
+from cipherrig.synthesis.cores import Core
+from cipherrig.synthesis.toolchain import LIBRARY_LINK, Toolchain, area_and_delay_ns
+from cipherrig.synthesis.verify import NETLIST_INPUTS, vectors_for, verified_netlist, verify_source
+
+_FIGURES = "figures.json"
+
+
+def synthesise_all(cores: Sequence[Core], tools: Toolchain, timeout_s: float, jobs: int) -> Iterator[SynthesisResult]:
+    """In the cores' order."""
+    # Unlike an executor's, this pool's threads do not hold up an interrupt.
+    with ThreadPool(min(jobs, len(cores))) as pool:
+        yield from pool.imap(lambda core: synthesise(core, tools, timeout_s), cores)
+
+
+def synthesise(core: Core, tools: Toolchain, timeout_s: float) -> SynthesisResult:
+    scripts = flows.scripts_for(core)
+    source_hash = cache.digest(core.top, sorted(core.files.items()))
+
+    def fill(folder: Path) -> None:
+        (folder / _FIGURES).write_text(json.dumps(_measure(core, tools, scripts, timeout_s)))
+
+    outcome: dict[str, Any]
+    try:
+        key = source_hash, core.cipher.name, core.cipher.vectors, scripts, tools.versions, tools.library_hash
+        outcome = {"status": "passed", **json.loads((cache.entry("synthesis", key, fill) / _FIGURES).read_text())}
+    except ImplementationFault as fault:
+        outcome = {"status": "failed", "message": str(fault)}
+    except RigFault as fault:
+        outcome = {"status": "error", "message": str(fault)}
+    return SynthesisResult(
+        core=core.name,
+        primitive=core.cipher.name,
+        shipped=core.shipped,
+        verified=outcome["status"] == "passed",
+        block_bytes=core.cipher.block_bytes,
+        rounds=core.rounds,
+        library=tools.library.stem,
+        library_hash=tools.library_hash,
+        tools=tools.versions,
+        scripts=scripts,
+        source_hash=source_hash,
+        origin=core.origin,
+        cipherrig_version=__version__,
+        measured_at=int(time.time()),
+        **outcome,
+    )
+
+
+def _measure(core: Core, tools: Toolchain, scripts: dict[str, str], timeout_s: float) -> dict[str, float]:
+    with open_bench(core_files(core), timeout_s) as bench:
+        verify_source(bench, core)
+        vectors = vectors_for(core.cipher, NETLIST_INPUTS)
+        for name, script in scripts.items():
+            bench.write(name, script)
+        (bench.folder / LIBRARY_LINK).symlink_to(tools.library)
+
+        bench.run("yosys", "-q", "-s", flows.LUT_SCRIPT)
+        costs = [slices.count(verified_netlist(bench, name, vectors, "The LUT netlist")) for name in flows.LUT_NETLISTS]
+
+        bench.run("yosys", "-q", "-s", flows.LOGIC_SCRIPT)
+        log = bench.run("yosys-abc", "-s", "-f", flows.GATE_SCRIPT).stdout
+        if (timing := area_and_delay_ns(log)) is None:
+            raise RigFault(f"ABC could not map the core to {tools.library.name}: {log.strip()[-300:]}")
+        verified_netlist(bench, flows.GATE_NETLIST, vectors, "The gate netlist")
+
+    area, delay_ns = timing
+    return {
+        **asdict(min(costs, key=lambda cost: (cost.luts, cost.levels))),
+        "gate_equivalents": round(area / tools.nand_area),
+        "delay_ns": round(delay_ns, 3),
+        "throughput_gbit_s": round(8 * core.cipher.block_bytes / delay_ns, 3),
+    }
