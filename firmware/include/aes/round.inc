@@ -9,6 +9,7 @@
  */
 #ifndef AES_ROUND_INC
 #define AES_ROUND_INC
+#include "cipherrig.inc"
 #include "aes/sbox.inc"
 
 #define AES_MODULUS 0x1b
@@ -23,6 +24,14 @@
 /* The round constants that would follow the tenth and last. */
 #define RCON_11 0x6c
 #define RCON_12 0xd8
+
+table sbox, 256
+    aes_sbox_bytes
+finish sbox
+
+table inverse_sbox, 256
+    aes_inverse_sbox_bytes
+finish inverse_sbox
 
 /* Expands `step i, arguments` for each byte i of a block. */
 .macro each_byte step, arguments:vararg

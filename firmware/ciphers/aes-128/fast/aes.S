@@ -19,14 +19,6 @@
 #define ROUND_REGISTERS r8, r9, r10, r11, r12, r13, r14, r15, r16, r17, r28, r29
 #define CBC_REGISTERS r4, r5, r7, ROUND_REGISTERS
 
-table sbox, 256
-    aes_sbox_bytes
-finish sbox
-
-table inverse_sbox, 256
-    aes_inverse_sbox_bytes
-finish inverse_sbox
-
 table times_four, 256
     aes_product_bytes 4
 finish times_four

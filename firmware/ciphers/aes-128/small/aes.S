@@ -20,14 +20,6 @@
 
 #define SAVED r2, r3, r4, r5, r6, r7, r8, r9, r10, r11, r12, r13, r14, r15, r16, r17, r28, r29
 
-table sbox, 256
-    aes_sbox_bytes
-finish sbox
-
-table inverse_sbox, 256
-    aes_inverse_sbox_bytes
-finish inverse_sbox
-
 /* Byte operations */
 
 /* state[index] += key[index]. 3 cycles from the buffer, 1 from a register. */

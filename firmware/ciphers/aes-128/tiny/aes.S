@@ -22,10 +22,6 @@
 
 #define SAVED r2, r3, r4, r5, r6, r7, r8, r9, r10, r11, r12, r13, r14, r15, r16, r17, r28, r29
 
-table sbox, 256
-    aes_sbox_bytes
-finish sbox
-
 /* Sets the constants, and T for the first round key. 5 cycles. */
 .macro start_rounds
     ldi ZH, hi8(sbox)
