@@ -1,0 +1,212 @@
+/* The key schedule and the modes around prince_core of paired.inc.
+ *
+ * The schedule is 24 bytes: k1 as the key registers hold it, then the first and the last whitening key.
+ * Decryption adds alpha to the key registers and takes the whitening keys in the other order.
+ * X points into the schedule and Y to the data.
+ */
+#ifndef PRINCE_PAIRED_MODES_INC
+#define PRINCE_PAIRED_MODES_INC
+#include "prince/paired.inc"
+
+#define BLOCKS_LEFT r20
+#define COUNTER r20 /* a pointer, with r21 */
+
+/* Stores a row of k1, which it may change, where inverse ShiftRows takes it. */
+.macro store_key_row register, row, group, swapped
+    .set .Lcolumn, SHIFTED(\row, \group, BACKWARD)
+    .if (.Lcolumn >> 1) != \swapped
+        swap \register
+    .endif
+    std Y+KEY(\row, .Lcolumn & 1), \register
+.endm
+
+/* Fills the key registers by `load` from `address`, for encryption (FORWARD) or decryption.
+ * 28 cycles, 8 more from flash, and 16 more to decrypt. */
+.macro load_key load, address, direction
+    constant_load ALPHA
+    constant_unshift
+    .irp i, EACH_BYTE
+        \load \i, \address
+        .if \direction == BACKWARD
+            add_immediate \i, CONSTANT_PAIR(\i >> 1, \i & 1)
+        .endif
+    .endr
+    key_step 0, 1
+    key_step 1, 3
+    key_step 3, 2
+.endm
+
+/* The step to row `to` = that row of the key ^ its row `from`. 3 cycles. */
+.macro key_step from, to
+    movw KEY_STEP(\to, 0), KEY(\to, 0)
+    eor KEY_STEP(\to, 0), KEY(\from, 0)
+    eor KEY_STEP(\to, 1), KEY(\from, 1)
+.endm
+
+/* Saves registers, and takes the data and the schedule from the first two arguments. */
+.macro enter direction
+    save CALL_SAVED
+    movw YL, r24
+    movw XL, r22
+    load_key ld, X+, \direction
+    .if \direction == BACKWARD
+        adiw XL, 8
+    .endif
+.endm
+
+.macro leave
+    restore_zero
+    restore CALL_SAVED
+    ret
+.endm
+
+/* block = 8 bytes at `pointer`. 16 cycles. */
+.macro load_block pointer
+    .irp i, EACH_BYTE
+        ldd BYTE(\i), \pointer+\i
+    .endr
+.endm
+
+/* Writes the block at Y and moves Y past it. 16 cycles. */
+.macro store_block
+    .irp i, EACH_BYTE
+        st Y+, BYTE(\i)
+    .endr
+.endm
+
+/* block ^= 8 bytes at `pointer`. 24 cycles. */
+.macro add_block pointer
+    .irp i, EACH_BYTE
+        add_from BYTE(\i), ldd, \pointer+\i
+    .endr
+.endm
+
+/* block ^= the next 8 bytes of the schedule. 24 cycles, 32 from flash. */
+.macro whiten load, address
+    .irp i, EACH_BYTE
+        add_from BYTE(\i), \load, \address
+    .endr
+.endm
+
+/* Encrypts the block. X moves from the first whitening key to the schedule's end. */
+.macro encrypt_block
+    whiten ld, X+
+    far_call prince_core
+    whiten ld, X+
+.endm
+
+/* Decrypts the block. X begins and ends at the last whitening key. */
+.macro decrypt_block
+    whiten ld, X+
+    far_call prince_core
+    sbiw XL, 16
+    whiten ld, X+
+.endm
+
+routine cipher_setup
+    save r28, r29
+    movw YL, r24
+    movw ZL, r22
+    whitening_keys 8, 16
+    .irp i, 0, 1, 2, 3
+        ldd r18, Z+8+\i
+        ldd r19, Z+12+\i
+        swap r19
+        exchange_low r18, r19
+        store_key_row r18, (2 * (\i & 1)), (\i >> 1), 0
+        store_key_row r19, (2 * (\i & 1) + 1), (\i >> 1), 1
+    .endr
+    restore r28, r29
+    ret
+finish cipher_setup
+
+routine cipher_encrypt
+    enter FORWARD
+    load_block Y
+    encrypt_block
+    store_block
+    leave
+finish cipher_encrypt
+
+routine cipher_decrypt
+    enter BACKWARD
+    load_block Y
+    decrypt_block
+    store_block
+    leave
+finish cipher_decrypt
+
+routine cipher_cbc_encrypt
+    enter FORWARD
+    movw ZL, r20
+    mov BLOCKS_LEFT, r18
+    load_block Z
+1:  add_block Y
+    encrypt_block
+    store_block
+    dec BLOCKS_LEFT
+    breq 2f
+    sbiw XL, 16
+    rjmp 1b
+2:  leave
+finish cipher_cbc_encrypt
+
+/* Works from the last block to the first, so that the ciphertext before each is still there. */
+routine cipher_cbc_decrypt
+    enter BACKWARD
+    push r20                        /* the IV's address: no register pair is left for it */
+    push r21
+    mov BLOCKS_LEFT, r18
+    ldi r19, 0
+    .rept 3
+        lsl r18
+        rol r19
+    .endr
+    add YL, r18
+    adc YH, r19
+    sbiw YL, 8
+1:  load_block Y
+    decrypt_block
+    movw ZL, YL
+    sbiw ZL, 8
+    dec BLOCKS_LEFT
+    brne 2f
+    pop ZH
+    pop ZL
+2:  add_block Z
+    store_block
+    movw YL, ZL
+    cpi BLOCKS_LEFT, 0
+    breq 3f
+    rjmp 1b
+3:  leave
+finish cipher_cbc_decrypt
+
+/* The T flag is set during the first of the two blocks. */
+routine cipher_ctr_encrypt
+    save CALL_SAVED
+    movw YL, r24
+    movw ZL, r22
+    load_key lpm, Z+, FORWARD
+    movw XL, ZL
+    set
+1:  movw ZL, COUNTER
+    load_block Z
+    mov TEMP, BYTE(7)
+    inc TEMP
+    std Z+7, TEMP
+    movw ZL, XL
+    whiten lpm, Z+
+    far_call prince_core
+    movw ZL, XL
+    adiw ZL, 8
+    whiten lpm, Z+
+    add_block Y
+    store_block
+    brtc 2f
+    clt
+    rjmp 1b
+2:  leave
+finish cipher_ctr_encrypt
+
+#endif
