@@ -56,9 +56,13 @@ def _levels(netlist: Netlist) -> int:
 def _pairs(tables: Netlist, carry_selects: set[str]) -> int:
     """Greedily pairs functions that share an input and have five between them, widest first, as a LUT6_2 can.
 
-    Only one output of a pair reaches the carry chain's select.
+    A LUT on the carry chain stays single: the slice's second output is taken by the sum.
     """
-    free = {name: set(node.inputs) for name, node in tables.items() if len(node.inputs) <= _PAIR_INPUTS}
+    free = {
+        name: set(node.inputs)
+        for name, node in tables.items()
+        if len(node.inputs) <= _PAIR_INPUTS and name not in carry_selects
+    }
     readers = defaultdict(list)
     for name, inputs in free.items():
         for signal in inputs:
@@ -70,7 +74,7 @@ def _pairs(tables: Netlist, carry_selects: set[str]) -> int:
             (len(inputs & free[other]), other)
             for signal in inputs
             for other in readers[signal]
-            if other in free and len(inputs | free[other]) <= _PAIR_INPUTS and not {name, other} <= carry_selects
+            if other in free and len(inputs | free[other]) <= _PAIR_INPUTS
         ]
         if partners:
             del free[max(partners)[1]]
