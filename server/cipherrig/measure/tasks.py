@@ -20,6 +20,7 @@ class Options:
     """Empty for all that each implementation serves."""
     convention: Convention = "callable"
     toolchain: Toolchain = field(default_factory=Toolchain)
+    energy: bool = False
 
 
 @dataclass(frozen=True)

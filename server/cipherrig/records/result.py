@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 from pydantic import Field
 
 from cipherrig.records.base import Record
+from cipherrig.records.energy import Energy
 from cipherrig.records.manifest import Convention, Scenario
 
 Status = Literal["passed", "failed", "error"]
@@ -73,7 +74,7 @@ class Result(Record):
     stack_bytes: int | None = None
     operation_code_bytes: dict[str, int] = Field(default_factory=dict)
     encrypt_only: Footprint | None = None
-    energy: None = None
+    energy: Energy | None = None
     checks: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     measured_at: int
