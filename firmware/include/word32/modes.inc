@@ -26,13 +26,13 @@
     store_up \y, \pointer
 .endm
 
-/* Runs `rounds` on the block that r25:r24 points to. */
+/* Runs `rounds` on the block that r25:r24 points to. Here `rounds` must keep Z. */
 .macro one_block rounds, x, y, out_x, out_y
     movw ZL, r24
     load_block \x, \y, Z
     \rounds
-    movw ZL, r24
-    store_block \out_x, \out_y, Z
+    store_down \out_y, Z
+    store_down \out_x, Z
 .endm
 
 /* to = from ^ the word at Y + offset. 12 cycles. */
