@@ -13,7 +13,7 @@ dev:
 	@scripts/setup dev
 
 test: dev
-	$(BIN)/pytest -n auto --dist worksteal
+	$(BIN)/pytest -n auto --dist loadfile
 
 lint: dev
 	$(BIN)/ruff check .

@@ -3,6 +3,8 @@
 import json
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 from cipherrig.build.catalog import select
 from cipherrig.measure.events import Listener
@@ -121,3 +123,18 @@ def cipherrig(*arguments, status=0, cwd=None):
 
 def cipherrig_json(*arguments, status=0):
     return json.loads(cipherrig(*arguments, "--json", status=status).stdout)
+
+
+def wait_until_gone(pids, timeout_s=20):
+    """A zombie counts as gone, since a container may have nothing that reaps orphans."""
+
+    def alive(pid):
+        try:
+            return "zombie" not in Path(f"/proc/{pid}/status").read_text()
+        except OSError:
+            return False
+
+    deadline = time.monotonic() + timeout_s
+    while any(map(alive, pids)) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return not any(map(alive, pids))

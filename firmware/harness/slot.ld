@@ -17,7 +17,7 @@ SECTIONS
     .data static_address : AT(text_end) {
         *(SORT_BY_ALIGNMENT(.data*) SORT_BY_ALIGNMENT(.rodata*))
     }
-    .bss (NOLOAD) : {
+    .bss static_address + SIZEOF(.data) (NOLOAD) : {
         *(SORT_BY_ALIGNMENT(.bss*)) *(COMMON) *(.noinit*)
     }
     /DISCARD/ : { *(.init*) *(.fini*) *(.comment) }

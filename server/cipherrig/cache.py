@@ -1,5 +1,6 @@
 """A content-addressed cache of folders, safe to share between threads and processes, and to delete."""
 
+import functools
 import hashlib
 import shutil
 import tempfile
@@ -14,8 +15,14 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
+@functools.cache
+def _recipes() -> str:
+    """Entries hold sizes as well as files, so they must not outlive a change in the code that works those out."""
+    return digest(__version__, [path.read_bytes() for path in sorted((Path(__file__).parent / "build").glob("*.py"))])
+
+
 def locate(kind: str, key: object) -> Path:
-    return paths.home() / "cache" / kind / digest(__version__, key)[:32]
+    return paths.home() / "cache" / kind / digest(_recipes(), key)[:32]
 
 
 def entry(kind: str, key: object, fill: Callable[[Path], object]) -> Path:

@@ -46,3 +46,33 @@ def read_elf(path: Path) -> Elf:
                 if section.name in (".text", ".data"):
                     contents[section.name] = section.data()
     return Elf(sections, symbols, contents.get(".text", b"") + contents.get(".data", b""))
+
+
+def inner_padding(path: Path) -> dict[str, int]:
+    """The alignment padding inside each section of an object file.
+
+    The assembler pads a section's end up to its alignment, as well as the gaps between its tables. Such a gap is known
+    by lying, all zeros and with no label, between the end of a table that has a size and the next aligned address.
+    """
+    with path.open("rb") as file:
+        elf = ELFFile(file)
+        aligned = {
+            number: section
+            for number, section in enumerate(elf.iter_sections())
+            if section["sh_flags"] & SH_FLAGS.SHF_ALLOC and section["sh_addralign"] > 1
+            if not section["sh_flags"] & SH_FLAGS.SHF_EXECINSTR
+        }
+        table = elf.get_section_by_name(".symtab")
+        symbols = list(table.iter_symbols()) if aligned and isinstance(table, SymbolTableSection) else []
+        padding = {}
+        for number, section in aligned.items():
+            own = [symbol for symbol in symbols if symbol["st_shndx"] == number]
+            spans = [(symbol["st_value"], symbol["st_value"] + symbol["st_size"]) for symbol in own]
+            content, padding[section.name] = section.data(), 0
+            for end in {end for start, end in spans if end > start}:
+                following = min([len(content), *(start for start, _ in spans if start >= end)])
+                inside_another = any(start < end < other_end for start, other_end in spans)
+                alignment = min(following & -following, section["sh_addralign"])
+                if not inside_another and following - end < alignment and not any(content[end:following]):
+                    padding[section.name] += following - end
+    return padding

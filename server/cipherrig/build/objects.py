@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cipherrig import cache
-from cipherrig.build.elf import read_elf
+from cipherrig.build.elf import inner_padding, read_elf
 from cipherrig.build.sources import compiled_files, relative_to_root
 from cipherrig.build.toolchain import Toolchain
 from cipherrig.errors import ImplementationFault
@@ -26,6 +26,8 @@ class Objects:
     folder: Path
     symbols: frozenset[str]
     log: str
+    padding_bytes: Mapping[str, Mapping[str, int]]
+    """Inside each section of each object file."""
 
 
 def recorded_flags(implementation: Implementation, toolchain: Toolchain) -> tuple[str, ...]:
@@ -61,13 +63,14 @@ def compile_objects(
         for number, name in enumerate(compiled_files(sources, manifest, implementation.name)):
             log += toolchain.run([*flags, *anonymous, "-c", f"source/{name}", "-o", f"{number:04}.o"], folder)
             symbols |= _inspect(folder / f"{number:04}.o", name)
-        (folder / "objects.json").write_text(json.dumps({"symbols": sorted(symbols), "log": log}))
+        padding = {path.name: inner_padding(path) for path in folder.glob("*.o")}
+        (folder / "objects.json").write_text(json.dumps({"symbols": sorted(symbols), "log": log, "padding": padding}))
         shutil.rmtree(folder / "source")
         shutil.rmtree(folder / "include")
 
     folder = cache.entry("objects", (toolchain.fingerprint, flags, sources), fill)
     facts = json.loads((folder / "objects.json").read_bytes())
-    return Objects(target, toolchain, folder, frozenset(facts["symbols"]), facts["log"])
+    return Objects(target, toolchain, folder, frozenset(facts["symbols"]), facts["log"], facts["padding"])
 
 
 def _inspect(path: Path, source: str) -> set[str]:

@@ -140,14 +140,13 @@ def _link(objects: Objects, folder: Path, name: str, symbols: Iterable[str], add
 
 
 def _sizes(elf: Elf, link_map: str, objects: Objects) -> Sizes:
-    """The ELF does not say which bytes are padding between sections, so those come from the linker's map."""
+    """The ELF does not say which of its bytes are padding, so the linker's map does."""
     padding = dict.fromkeys((".text", ".data", ".bss"), 0)
-    output_section = ""
-    for line in link_map.partition("Linker script and memory map")[2].splitlines():
-        if line.startswith("."):
-            output_section = line.split()[0]
-        elif output_section in padding and (fill := re.match(r" \*fill\* +0x\w+ +(0x\w+)", line)):
-            padding[output_section] += int(fill[1], 16)
+    for part in re.split(r"\n(?=\S)", link_map.partition("Linker script and memory map")[2]):
+        if (name := part.partition(" ")[0]) in padding:
+            between = (int(size, 16) for size in re.findall(r"\*fill\* +0x\w+ +(0x\w+)", part))
+            kept = re.findall(r"^ (\.\S+)\s+0x\w+ +0x\w+ (\d+\.o)$", part, re.MULTILINE)
+            padding[name] = sum(between) + sum(objects.padding_bytes[file].get(section, 0) for section, file in kept)
     flash_padding = padding[".text"] + padding[".data"]
     ram = [elf.sections[name] for name in (".data", ".bss") if name in elf.sections]
     return Sizes(

@@ -1,0 +1,31 @@
+"""Compiles all of our C and assembly with warnings as errors."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from cipherrig import paths
+from cipherrig.build.harness import harness_arguments, harness_files
+from cipherrig.build.objects import write_files
+from cipherrig.records.target import TARGETS
+from cipherrig.rig.description import load_rig
+from cipherrig.virtual.board import FLAGS, SOURCES
+
+STRICT = ("-Wall", "-Wextra", "-Werror", "-Wa,--fatal-warnings")
+
+
+def main() -> int:
+    commands: list[list[str]] = [["cc", *FLAGS, *STRICT, "-c", str(path)] for path in SOURCES.glob("*.c")]
+    commands += [["avr-gcc", *STRICT, *harness_arguments(load_rig("virtual", target))] for target in TARGETS]
+    avr = ["avr-gcc", "-mmcu=atmega128", "-Os", "-std=gnu11", *STRICT, f"-I{paths.FIRMWARE / 'include'}", "-c"]
+    commands += [[*avr, str(path)] for path in paths.FIRMWARE.glob("*/*/*/*.[cS]")]
+    with tempfile.TemporaryDirectory() as folder:
+        write_files(Path(folder), harness_files())
+        failures = sum(subprocess.run([*command, "-o", "out"], cwd=folder).returncode != 0 for command in commands)
+    print(f"{len(commands)} compilations, {failures} with warnings or errors")
+    return int(failures > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
