@@ -3,12 +3,12 @@ import subprocess
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import run, toy, write_folder
 
 from cipherrig.build.catalog import load_folder, select
 from cipherrig.build.sources import from_archive, to_archive
 from cipherrig.errors import UsageError
 from cipherrig.records.base import parse_hex
+from support import run, toy, write_folder
 
 
 @pytest.mark.parametrize(

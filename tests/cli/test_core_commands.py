@@ -7,11 +7,11 @@ import time
 from pathlib import Path
 
 import pytest
-from support import COMMAND, cipherrig, cipherrig_json, toy, virtual_rig, wait_until_gone
 
 from cipherrig import paths
 from cipherrig.store.results import Store
 from cipherrig.virtual.board import VirtualBoard
+from support import COMMAND, cipherrig, cipherrig_json, toy, virtual_rig, wait_until_gone
 
 CONTRACT = {
     *("implementation", "primitive", "scenario", "convention", "target", "board", "simulated", "standard", "status"),
@@ -36,7 +36,7 @@ def test_a_run_is_printed_in_selector_order_and_stored_with_its_failures_and_art
     document = cipherrig_json("run", "simon-32-64", broken, "speck-32-64", "--scenario", "cbc", status=1)
     first, second, third = document["results"]
     assert [each["status"] for each in (first, second, third)] == ["passed", "failed", "passed"]
-    assert CONTRACT <= set(first)
+    assert set(first) >= CONTRACT
     assert (first["implementation"], first["blocks"], first["board"]) == ("simon-32-64/reference", 32, "virtual")
     assert first["cycles"] == sum(first["operations"].values())
 

@@ -49,7 +49,7 @@ def test_timer_counts_equal_the_simulators_at_every_value_around_the_wraps(tmp_p
         virtual.watch(entry)
         # The harness's overhead and Timer1's half-way start move the wraps, so the windows cover those too.
         edges = [32768, 65536, 98304, 131072, 3 * 65536]
-        loops = [*range(1, 200, 7), *(edge // 6 + step for edge in edges for step in range(-18, 8))]
+        loops = [*range(1, 200, 7), *(edge // 6 + step for edge in edges for step in range(-18, 12))]
         cases = [(count, extra) for count in loops for extra in range(6)] + [(1_000_000, 3), (9_999_990, 1)]
         counted = []
         for count, extra in cases:

@@ -36,7 +36,7 @@ def test_a_migration_that_fails_changes_nothing(add_migration):
     with Store() as store:
         store.start_run()
     before = store.path.read_bytes()
-    add_migration("DELETE FROM runs;\nSELECT * FROM nothing;\n")
+    add_migration("DELETE FROM runs;\nSELECT * FROM absent;\n")
     with pytest.raises(UsageError, match="no such table"):
         Store()
     assert store.path.read_bytes() == before
