@@ -40,7 +40,7 @@ finish prince_inverse_sbox
 
 /* Begins M' on groups a and b, which GROUP_LANES(classes, group) and CELL(row, group) describe. Their
  * rows 2 must share a register pair, and so must their rows 3, which lie in r16 or above.
- * With x0..x3 the rows after M's first two exchanges, it leaves x0 in row 0, x0 ^ x1 in TEMP,
+ * With x0..x3 the rows after the first two exchanges of M', it leaves x0 in row 0, x0 ^ x1 in TEMP,
  * x0 ^ x2 in row 2 and the parity in row 3. The registers of row 1 fall free. 18 cycles. */
 .macro mix_begin a, b
     .irp group, \a, \b

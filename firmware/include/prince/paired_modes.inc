@@ -7,6 +7,7 @@
 #ifndef PRINCE_PAIRED_MODES_INC
 #define PRINCE_PAIRED_MODES_INC
 #include "prince/paired.inc"
+#include "prince/block.inc"
 
 #define BLOCKS_LEFT r20
 #define COUNTER r20 /* a pointer, with r21 */
@@ -58,27 +59,6 @@
     restore_zero
     restore CALL_SAVED
     ret
-.endm
-
-/* block = 8 bytes at `pointer`. 16 cycles. */
-.macro load_block pointer
-    .irp i, EACH_BYTE
-        ldd BYTE(\i), \pointer+\i
-    .endr
-.endm
-
-/* Writes the block at Y and moves Y past it. 16 cycles. */
-.macro store_block
-    .irp i, EACH_BYTE
-        st Y+, BYTE(\i)
-    .endr
-.endm
-
-/* block ^= 8 bytes at `pointer`. 24 cycles. */
-.macro add_block pointer
-    .irp i, EACH_BYTE
-        add_from BYTE(\i), ldd, \pointer+\i
-    .endr
 .endm
 
 /* block ^= the next 8 bytes of the schedule. 24 cycles, 32 from flash. */
@@ -157,14 +137,7 @@ routine cipher_cbc_decrypt
     push r20                        /* the IV's address: no register pair is left for it */
     push r21
     mov BLOCKS_LEFT, r18
-    ldi r19, 0
-    .rept 3
-        lsl r18
-        rol r19
-    .endr
-    add YL, r18
-    adc YH, r19
-    sbiw YL, 8
+    seek_last_block BLOCKS_LEFT
 1:  load_block Y
     decrypt_block
     movw ZL, YL
