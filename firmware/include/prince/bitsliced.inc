@@ -210,7 +210,8 @@ table prince_round_constants
     .fill 8, 1, 0x11 * COMPLEMENT_IN
 finish prince_round_constants
 
-/* Writes the twelve round keys at Y, as 96 bytes not yet sliced, from the key at Z. Leaves Y as it was. */
+/* Writes the twelve round keys at Y, as 96 bytes not yet sliced, from the key at Z.
+ * Uses both banks, X and Z. */
 subroutine prince_round_keys
     whitening_keys 0, 8
     .irp i, EACH_BYTE
@@ -221,7 +222,7 @@ subroutine prince_round_keys
     ldi ZH, hi8(prince_round_constants)
     movw XL, YL
     ldi ROUNDS_LEFT, 8
-1:  ld r18, X
+1:  ld r18, X                       /* the first whitening key is already in place */
     add_from r18, lpm, Z+
     st X+, r18
     dec ROUNDS_LEFT
@@ -232,7 +233,7 @@ subroutine prince_round_keys
         eor TEMP, BANK0 + \i
         st X+, TEMP
     .endr
-    cpi ROUNDS_LEFT, 2
+    cpi ROUNDS_LEFT, 2              /* the last key starts from the whitening key, not from k1 */
     brne 3f
     .irp i, 0, 2, 4, 6
         movw BANK0 + \i, BANK1 + \i

@@ -38,6 +38,26 @@ table prince_inverse_sbox, 256
     sbox_page BACKWARD
 finish prince_inverse_sbox
 
+/* target = the entry at Z, with its nibbles exchanged if `swapped`. 3 or 4 cycles. */
+.macro look_up_plain target, swapped
+    lpm \target, Z
+    .if \swapped
+        swap \target
+    .endif
+.endm
+
+/* In nibbles, (p q), (r s) = the entries for (p r), (q s) in the table at ZH. 13 cycles. */
+.macro transpose_and_substitute a, b
+    swap \b
+    eor \b, \a
+    mov ZL, \b
+    andi ZL, 0x0f
+    eor ZL, \a
+    lpm \a, Z
+    eor ZL, \b
+    look_up_plain \b, 1
+.endm
+
 /* Begins M' on groups a and b, which GROUP_LANES(classes, group) and CELL(row, group) describe. Their
  * rows 2 must share a register pair, and so must their rows 3, which lie in r16 or above.
  * With x0..x3 the rows after the first two exchanges of M', it leaves x0 in row 0, x0 ^ x1 in TEMP,

@@ -21,7 +21,7 @@
 #define GROUP_LANES(classes, column) LANES(classes, column, column)
 #define KEY_BYTE r20
 
-/* The register of a block's nth nibble, before prince_core and after it. */
+/* The register of a block's nth nibble, before `rounds` and after them. */
 #define NIBBLE_IN(n) CELL((n) & 3, (n) >> 2)
 #define NIBBLE_OUT(n) CELL((n) & 3, SHIFTED((n) & 3, (n) >> 2, BACKWARD))
 #define EACH_NIBBLE 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
@@ -91,13 +91,9 @@ subroutine prince_backward_round
     ret
 finish prince_backward_round
 
-/* Everything between the two whitening keys. The last round's ShiftRows is one too many: see NIBBLE_OUT. */
-.macro prince_core
-    ldi ZH, hi8(prince_sbox)
-    .irp n, EACH_NIBBLE
-        mov ZL, NIBBLE_IN(\n)
-        lpm NIBBLE_IN(\n), Z
-    .endr
+/* Everything between the first S-layer, whose table ZH still points to, and the last whitening key.
+ * The last round's ShiftRows is one too many, which NIBBLE_OUT allows for. */
+.macro rounds
     .irp round, 1, 2, 3, 4, 5
         add_constant \round
         far_call prince_forward_round

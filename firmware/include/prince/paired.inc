@@ -8,8 +8,9 @@
  *     r0-r7    the key, two registers a row      r14-r19, r22-r23   the state, two registers a row
  *     r8-r13   its differences                   r20-r21, X, Y      left to the modes
  *
- * The including file defines `look_up target, row, group, direction, swapped` and the subroutine
- * prince_core, which takes and leaves a block in the registers BYTE(0) to BYTE(7).
+ * The including file defines UNROLLED (0 if rounds must leave each row where they found it),
+ * `look_up target, row, group, direction, swapped`, and the subroutine prince_core, which takes and
+ * leaves a block in the registers BYTE(0) to BYTE(7).
  */
 #ifndef PRINCE_PAIRED_INC
 #define PRINCE_PAIRED_INC
@@ -26,14 +27,6 @@
 .set .Ltraded, 0
 
 #include "prince/lookup.inc"
-
-/* target = the entry at Z, with its nibbles exchanged if `swapped`. 3 or 4 cycles. */
-.macro look_up_plain target, swapped
-    lpm \target, Z
-    .if \swapped
-        swap \target
-    .endif
-.endm
 
 /* Adds the key to a row in ZL if the round is a forward one, and looks it up into its place after
  * ShiftRows. Direction 0 is the last round, which swaps the odd rows for `unpair_columns`. */
@@ -78,14 +71,7 @@
 .macro pair_columns_and_substitute
     ldi ZH, hi8(prince_sbox)
     .irp i, 0, 1, 2, 3
-        swap BYTE(\i + 4)
-        eor BYTE(\i + 4), BYTE(\i)
-        mov ZL, BYTE(\i + 4)
-        andi ZL, 0x0f
-        eor ZL, BYTE(\i)
-        lpm BYTE(\i), Z
-        eor ZL, BYTE(\i + 4)
-        look_up_plain BYTE(\i + 4), 1
+        transpose_and_substitute BYTE(\i), BYTE(\i + 4)
     .endr
 .endm
 

@@ -22,7 +22,7 @@
 .endm
 
 /* Fills the key registers by `load` from `address`, for encryption (FORWARD) or decryption.
- * 28 cycles, 8 more from flash, and 16 more to decrypt. */
+ * 25 cycles, 8 more from flash, and 16 more to decrypt. */
 .macro load_key load, address, direction
     constant_load ALPHA
     constant_unshift

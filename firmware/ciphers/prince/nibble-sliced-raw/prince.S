@@ -29,11 +29,13 @@ routine cipher_encrypt_batch
     save CALL_SAVED
     movw XL, r24
     movw YL, r22
+    ldi ZH, hi8(prince_sbox)
     .irp n, EACH_NIBBLE
-        ld NIBBLE_IN(\n), X+
-        add_from NIBBLE_IN(\n), ldd, Y+WHITENING+\n
+        ld ZL, X+
+        add_from ZL, ldd, Y+WHITENING+\n
+        lpm NIBBLE_IN(\n), Z
     .endr
-    prince_core
+    rounds
     sbiw XL, 16
     .irp n, EACH_NIBBLE
         add_from NIBBLE_OUT(\n), ldd, Y+WHITENING+16+\n

@@ -24,14 +24,17 @@ routine cipher_encrypt_batch
     save CALL_SAVED
     movw XL, r24
     movw YL, r22
-    movw ZL, XL
+    ldi ZH, hi8(prince_sbox)
     .irp i, EACH_BYTE
-        ldd NIBBLE_IN(2 * \i), Z+\i
-        ldd NIBBLE_IN(2 * \i + 1), Z+8+\i
-        whiten NIBBLE_IN(2 * \i), NIBBLE_IN(2 * \i + 1), (WHITENING + \i)
-        transpose_nibbles NIBBLE_IN(2 * \i), NIBBLE_IN(2 * \i + 1)
+        ld NIBBLE_IN(2 * \i), X+
     .endr
-    prince_core
+    .irp i, EACH_BYTE
+        ld NIBBLE_IN(2 * \i + 1), X+
+        whiten NIBBLE_IN(2 * \i), NIBBLE_IN(2 * \i + 1), (WHITENING + \i)
+        transpose_and_substitute NIBBLE_IN(2 * \i), NIBBLE_IN(2 * \i + 1)
+    .endr
+    rounds
+    sbiw XL, 16
     movw ZL, XL
     .irp i, EACH_BYTE
         transpose_nibbles NIBBLE_OUT(2 * \i), NIBBLE_OUT(2 * \i + 1)
