@@ -22,11 +22,10 @@ module aes_next_key (input [0:127] in, input [7:0] rcon, output [0:127] out);
     wire [0:31] boxed;
     aes_sbox sboxes [0:3] ({in[104:127], in[96:103]}, boxed);
 
-    wire [31:0] w0 = in[0:31] ^ boxed ^ {rcon, 24'b0};
-    wire [31:0] w1 = in[32:63] ^ w0;
-    wire [31:0] w2 = in[64:95] ^ w1;
-    wire [31:0] w3 = in[96:127] ^ w2;
-    assign out = {w0, w1, w2, w3};
+    // Words 0 and 2 are written as differences of the odd words, so that the LUTs that read them can take them in.
+    wire [31:0] w1 = in[32:63] ^ (in[0:31] ^ boxed ^ {rcon, 24'b0});
+    wire [31:0] w3 = in[96:127] ^ (in[64:95] ^ w1);
+    assign out = {w1 ^ in[32:63], w1, w3 ^ in[96:127], w3};
 endmodule
 
 module aes_round #(parameter LAST = 0) (input [0:127] in, k, output reg [0:127] out);
