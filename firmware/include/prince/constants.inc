@@ -17,7 +17,8 @@
 /* The S-box (FORWARD) or its inverse (BACKWARD) at x. */
 #define PICK(x, low, high) (((((low) * (1 - ((x) >> 3))) + ((high) * ((x) >> 3))) >> (28 - 4 * ((x) & 7))) & 15)
 #define SBOX(x, direction) \
-    ((PICK(x, 0xbf32ac91, 0x6780e5d4) * (1 - ((direction) >> 1))) + (PICK(x, 0xb732fd89, 0xa6405ec1) * ((direction) >> 1)))
+    ((PICK(x, 0xbf32ac91, 0x6780e5d4) * (1 - ((direction) >> 1))) + \
+     (PICK(x, 0xb732fd89, 0xa6405ec1) * ((direction) >> 1)))
 
 /* M' treats each bit of a column's four cells apart. For bit b, output row r is the column's parity
  * plus input row (k - r) mod 4, where the class k is b in columns 0 and 3, and b - 1 in columns 1 and 2.
@@ -34,7 +35,8 @@
 #define CLASS_BITS(classes, column) ((((classes) * 0x11) >> ((((column) + 1) >> 1) & 1)) & 15)
 
 /* The assembler holds one constant state at a time, as four rows of 16 bits. */
-#define CONSTANT_ROW(row) (((.Lrow0 & ((row) == 0)) | (.Lrow1 & ((row) == 1))) | ((.Lrow2 & ((row) == 2)) | (.Lrow3 & ((row) == 3))))
+#define CONSTANT_ROW(row) \
+    (((.Lrow0 & ((row) == 0)) | (.Lrow1 & ((row) == 1))) | ((.Lrow2 & ((row) == 2)) | (.Lrow3 & ((row) == 3))))
 #define CONSTANT_CELL(row, column) ((CONSTANT_ROW(row) >> (12 - 4 * (column))) & 15)
 #define CONSTANT_BYTE(i) ((CONSTANT_CELL(2 * ((i) & 1), (i) >> 1) << 4) | CONSTANT_CELL(2 * ((i) & 1) + 1, (i) >> 1))
 

@@ -38,6 +38,13 @@ table prince_inverse_sbox, 256
     sbox_page BACKWARD
 finish prince_inverse_sbox
 
+/* Returns to C from a routine that has used every register. */
+.macro leave
+    restore_zero
+    restore CALL_SAVED
+    ret
+.endm
+
 /* target = the entry at Z, with its nibbles exchanged if `swapped`. 3 or 4 cycles. */
 .macro look_up_plain target, swapped
     lpm \target, Z

@@ -106,6 +106,14 @@ finish prince_backward_round
     .endr
 .endm
 
+/* Saves registers, takes the blocks and the schedule from the arguments, and points ZH to the S-box. */
+.macro enter
+    save CALL_SAVED
+    movw XL, r24
+    movw YL, r22
+    ldi ZH, hi8(prince_sbox)
+.endm
+
 /* In nibbles, a = (p q) becomes a = (p p), b = (q q). 7 cycles. */
 .macro spread a, b
     mov \b, \a

@@ -55,12 +55,6 @@
     .endif
 .endm
 
-.macro leave
-    restore_zero
-    restore CALL_SAVED
-    ret
-.endm
-
 /* block ^= the next 8 bytes of the schedule. 24 cycles, 32 from flash. */
 .macro whiten load, address
     .irp i, EACH_BYTE

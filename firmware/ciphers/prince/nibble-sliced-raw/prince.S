@@ -26,10 +26,7 @@ routine cipher_setup
 finish cipher_setup
 
 routine cipher_encrypt_batch
-    save CALL_SAVED
-    movw XL, r24
-    movw YL, r22
-    ldi ZH, hi8(prince_sbox)
+    enter
     .irp n, EACH_NIBBLE
         ld ZL, X+
         add_from ZL, ldd, Y+WHITENING+\n
@@ -41,7 +38,5 @@ routine cipher_encrypt_batch
         add_from NIBBLE_OUT(\n), ldd, Y+WHITENING+16+\n
         st X+, NIBBLE_OUT(\n)
     .endr
-    restore_zero
-    restore CALL_SAVED
-    ret
+    leave
 finish cipher_encrypt_batch

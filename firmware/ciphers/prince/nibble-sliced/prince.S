@@ -21,10 +21,7 @@ routine cipher_setup
 finish cipher_setup
 
 routine cipher_encrypt_batch
-    save CALL_SAVED
-    movw XL, r24
-    movw YL, r22
-    ldi ZH, hi8(prince_sbox)
+    enter
     .irp i, EACH_BYTE
         ld NIBBLE_IN(2 * \i), X+
     .endr
@@ -42,7 +39,5 @@ routine cipher_encrypt_batch
         std Z+\i, NIBBLE_OUT(2 * \i)
         std Z+8+\i, NIBBLE_OUT(2 * \i + 1)
     .endr
-    restore_zero
-    restore CALL_SAVED
-    ret
+    leave
 finish cipher_encrypt_batch
