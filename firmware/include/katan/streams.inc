@@ -24,6 +24,7 @@
 #include "katan/sequences.inc"
 
 #define STREAM_BYTES 96
+#define STATE_SAVED r2, r3, r4, r5, r6, r7, r8, r9, r10, r11, r12, r13, r14, r15, r16, r17, YL, YH
 
 /* (this, next) ^= byte >> s, where factor holds 256 >> s. 4 cycles. */
 .macro xor_delayed this, next, byte, factor
@@ -39,12 +40,11 @@
     mov \rest, r0
 .endm
 
-/* B[0] takes its top two bits from `head`. `free` is r16 or above. 4 cycles. */
-.macro merge_head b, head, free
-    mov \free, \head
-    eor \free, \b
-    andi \free, 0xc0
-    eor \b, \free
+/* `to` takes the bits of `mask` from `given`, which is r16 or above and is used up. 3 cycles. */
+.macro merge_bits to, given, mask
+    eor \given, \to
+    andi \given, \mask
+    eor \to, \given
 .endm
 
 /* The ciphertext's fourth byte, at `address`, takes L1's last bit from B[95]. 6 cycles. */

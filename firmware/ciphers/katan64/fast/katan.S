@@ -7,9 +7,7 @@
  *   r2-r9    B and R       r10-r12   A and S       r13-r15   H
  *   X  the 96 bytes of ka, a bit for each step     Z  those of kb     Y  the block
  */
-#include "katan/streams.inc"
-
-#define STATE_SAVED r2, r3, r4, r5, r6, r7, r8, r9, r10, r11, r12, r13, r14, r15, r16, r17, YL, YH
+#include "katan/unrolled.inc"
 
 #define B(n) (2+((n)+8)%8)
 #define A(n) (10+((n)+9)%3)
@@ -31,32 +29,6 @@ sixty_four = 25
 /* Whether byte n of a stream is computed: it is neither plaintext nor past the last step. */
 #define COMPUTED(n) ((n)>=0&&(n)<STREAM_BYTES)
 
-/* Sets ir_byte to IR for the next eight steps. */
-ir_register = IR_FIRST
-ir_step = 0
-.macro next_ir_byte
-    ir_byte = 0
-    .rept 8
-        ir_byte = 2 * ir_byte + (ir_register & 1)
-        ir_step = ir_step + 1
-        .if ir_step % 3 == 0
-            ir_register = (ir_register >> 1) ^ ((ir_register & 1) * IR_TAPS)
-        .endif
-    .endr
-.endm
-
-/* A[n] ^= B[n-1] & IR. Up to 3 cycles. */
-.macro add_irregular_term
-    next_ir_byte
-    .if ir_byte == 0xff
-        eor A(n), B(n-1)
-    .elseif ir_byte
-        ldi u, ir_byte
-        and u, B(n-1)
-        eor A(n), u
-    .endif
-.endm
-
 /* Adds B[n-1]'s terms to A[n], which finishes it, and starts A[n+1]. 18 cycles on average. */
 .macro feed_b
     .if n & 1
@@ -67,7 +39,7 @@ ir_step = 0
     and t, B(n-1)
     eor R(n-2), B(n-1)
     .if COMPUTED(n)
-        add_irregular_term
+        add_irregular_term n, A(n), B(n-1), u
     .endif
     .if n & 1
         ror R(n-1)
@@ -133,13 +105,6 @@ ir_step = 0
     .endif
 .endm
 
-/* Z = X + 96. */
-.macro point_z_to_kb
-    movw ZL, XL
-    subi ZL, lo8(-STREAM_BYTES)
-    sbci ZH, hi8(-STREAM_BYTES)
-.endm
-
 /* Pass n. Before pass 0, A[n] is plaintext. */
 .macro pass
     .if n >= -1
@@ -148,7 +113,7 @@ ir_step = 0
     .if n < 0
         ldd A(n), Y + n + 8
     .elseif n == 0
-        merge_head B(0), head, t
+        merge_bits B(0), head, 0xc0
     .endif
     give_ciphertext
     .if n + 1 < STREAM_BYTES
@@ -160,7 +125,7 @@ routine cipher_encrypt
     save STATE_SAVED
     movw YL, r24
     movw XL, r22
-    point_z_to_kb
+    point_z_after_x
     ldi four, 4
     ldi sixteen, 16
     ldi sixty_four, 64
@@ -199,7 +164,7 @@ spread = pair_low
 routine cipher_setup
     save r9, r10, r11, WINDOW_SAVED
     begin_setup
-    point_z_to_kb
+    point_z_after_x
     ldi groups_left, STREAM_BYTES / 3
     clr keys + 2
 1:  mov keys, keys + 2

@@ -11,8 +11,6 @@
  */
 #include "katan/streams.inc"
 
-#define STATE_SAVED r2, r3, r4, r5, r6, r7, r8, r9, r10, r11, r12, r13, r14, r15, r16, r17, YL, YH
-
 a0 = 2
 a1 = 3
 b0 = 4
@@ -136,8 +134,8 @@ finish one_pass
     far_call one_pass
     dec count
     brne 1b
-    load_shifted r0
-    merge_head b0, r0, t
+    load_shifted t
+    merge_bits b0, t, 0xc0
 .endm
 
 /* Passes 90 to 94. Each gives a byte of L2, and the last three give one of L1 too; they have reached

@@ -20,7 +20,7 @@ count = 23
 blocks_left = 24
 round_key = 26                      /* CTR only, which leaves X and Y free during its rounds */
 
-/* (x1, y2) = (x1, y1) encrypted. X goes from the schedule's start to its end. 961 cycles. */
+/* (x1, y2) = (x1, y1) encrypted. X goes from the schedule's start to its end. 962 cycles. */
 .macro encrypt_rounds
     ldi count, (ROUNDS + 1) / 2
     rjmp 2f
@@ -30,7 +30,7 @@ round_key = 26                      /* CTR only, which leaves X and Y free durin
     loop_to 1b
 .endm
 
-/* (x2, y2) = (x1, y1) decrypted, with X at the schedule's start before and after. 963 cycles. */
+/* (x2, y2) = (x1, y1) decrypted, with X at the schedule's start before and after. 964 cycles. */
 .macro decrypt_rounds
     move_x SCHEDULE_BYTES
     ldi count, (ROUNDS + 1) / 2
