@@ -1,12 +1,23 @@
 """Asks git where a folder's sources came from."""
 
+import os
+import re
 import shutil
 from pathlib import Path
 
 from cipherrig.process import run_tool
-from cipherrig.records.result import Origin
+from cipherrig.records.result import WEB_URL_PATTERN, Origin
 
 _TIMEOUT_S = 60
+
+# CI checks a commit out detached, and names it and its branch in these variables. A pull request's own name comes
+# before that of its branch, which in a fork may well be `main`.
+_CI_VARIABLES = (
+    ("GITHUB_SHA", "GITHUB_REF_NAME"),
+    ("CI_COMMIT_SHA", "CI_MERGE_REQUEST_REF_PATH"),
+    ("CI_COMMIT_SHA", "CI_COMMIT_REF_NAME"),
+    ("GIT_COMMIT", "BRANCH_NAME"),
+)
 
 
 def find_origin(folder: Path) -> Origin:
@@ -18,12 +29,55 @@ def find_origin(folder: Path) -> Origin:
             lines = run_tool(status, cwd=folder, timeout_s=_TIMEOUT_S).stdout.splitlines()
             headers = dict(line.split(" ", 2)[1:] for line in lines if line.startswith("# "))
             commit, branch = headers.get("branch.oid"), headers.get("branch.head", "")
+            default_branch, default_tip = _default_branch(folder)
+            if branch == "(detached)":
+                named = (os.environ.get(name) for key, name in _CI_VARIABLES if os.environ.get(key) == commit)
+                branch = next(filter(None, named), (default_branch or "") if commit == default_tip else "")
             return Origin(
                 project=Path(top.stdout.rstrip("\n")).name,
-                branch="" if branch == "(detached)" else branch,
+                branch=branch,
                 commit=None if commit == "(initial)" else commit,
                 # Git shows an untracked file outside the folder with `../`; such a file is seldom a source.
                 dirty=any(not line.startswith(("# ", "? ../")) for line in lines),
                 folder=str(folder),
+                default_branch=default_branch,
+                web_url=web_url(_ask(folder, "config", "remote.origin.url")),
             )
     return Origin(project="local", folder=str(folder))
+
+
+def find_commit(folder: Path, revision: str) -> str | None:
+    """The hash of a commit that git knows by that name."""
+    return _ask(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}") or None
+
+
+def web_url(remote: str) -> str | None:
+    """The page of a repository with that clone address, without any user name or password in it."""
+    parts = re.fullmatch(r"(https?://)(?:[^/]*@)?([^/]+)/(.+)", remote) or re.fullmatch(
+        r"(?:(ssh://)|(?!\w+://))(?:[^/]*@)?([^/:]+)(?(1)(?::\d+)?/|:/?)(.+)", remote
+    )
+    if not parts:
+        return None
+    scheme = "http://" if parts[1] == "http://" else "https://"
+    address = f"{scheme}{parts[2]}/{parts[3].rstrip('/').removesuffix('.git')}"
+    return address if re.fullmatch(WEB_URL_PATTERN, address) else None
+
+
+def _default_branch(folder: Path) -> tuple[str | None, str | None]:
+    """Its name and its newest commit: the remote's choice, main, master, or the only branch of a lone repository."""
+    listing = _ask(folder, "for-each-ref", "--format=%(refname) %(objectname) %(symref)", "refs/heads", "refs/remotes")
+    refs = {name: rest for name, *rest in (line.split(" ") for line in listing.split("\n") if line)}
+    candidates = [refs.get("refs/remotes/origin/HEAD", [""])[-1]]
+    candidates += (f"refs/{place}/{name}" for name in ("main", "master") for place in ("remotes/origin", "heads"))
+    candidates += list(refs) if len(refs) == 1 and listing.startswith("refs/heads/") else []
+    for name in candidates:
+        if name in refs:
+            return name.removeprefix("refs/heads/").removeprefix("refs/remotes/origin/"), refs[name][0]
+    return None, None
+
+
+def _ask(folder: Path, *arguments: str) -> str:
+    """Empty if git has no answer."""
+    if not shutil.which("git"):
+        return ""
+    return run_tool(["git", *arguments], cwd=folder, timeout_s=_TIMEOUT_S).stdout.rstrip("\n")

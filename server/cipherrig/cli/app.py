@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from cipherrig import __version__
-from cipherrig.cli import bench, browse, run, synth
+from cipherrig.cli import baseline, bench, browse, compare, run, synth
 from cipherrig.errors import CipherrigError, RigFault, UsageError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -16,6 +16,8 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 app.command("list")(browse.list_implementations)
 app.command()(run.run)
 app.command()(browse.results)
+app.command()(compare.compare)
+app.add_typer(baseline.app, name="baseline")
 app.command()(bench.call)
 app.command()(bench.doctor)
 app.command()(bench.flash)

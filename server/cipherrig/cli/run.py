@@ -1,5 +1,7 @@
 """`cipherrig run`."""
 
+import json
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,6 +20,7 @@ from cipherrig.cli.options import (
 from cipherrig.errors import UsageError
 
 if TYPE_CHECKING:
+    from cipherrig.measure.tasks import Options
     from cipherrig.records.result import Result
 
 
@@ -45,7 +48,7 @@ def run(
     implementations = catalog.select(selectors) if selectors else catalog.select_all()
     options = Options(tuple(scenario.value for scenario in scenarios or ()), convention.value)
     with Store() as store:
-        run_id = store.start_run()
+        run_id = store.start_run(request=_request(selectors or [], options))
         try:
             with ProgressBar() as bar:
                 record_run(store, run_id, implementations, rig, options, bar)
@@ -55,6 +58,12 @@ def run(
         results = store.results(run_id)
     show_run(run_id, results, as_json)
     raise typer.Exit(exit_status(results))
+
+
+def _request(selectors: Sequence[str], options: "Options") -> str:
+    """The same for runs that should have the same results, however the folders were spelt."""
+    names = {os.path.realpath(each) if os.path.exists(each) else each.lower() for each in selectors}  # noqa: PTH110
+    return json.dumps([sorted(names), sorted(set(options.scenarios)), options.convention, options.toolchain.flags])
 
 
 def show_run(run_id: str, results: Sequence["Result"], as_json: bool) -> None:

@@ -12,6 +12,7 @@ from cipherrig.records.manifest import Convention, Scenario
 Status = Literal["passed", "failed", "error"]
 
 BARE_FREE_STACK_BYTES = 6
+WEB_URL_PATTERN = r"^https?://[A-Za-z0-9.:-]+(/[A-Za-z0-9._~%+-]+)+$"
 
 
 class Origin(Record):
@@ -22,6 +23,9 @@ class Origin(Record):
     commit: str | None = None
     dirty: bool = False
     folder: str | None = None
+    default_branch: str | None = None
+    web_url: str | None = Field(default=None, pattern=WEB_URL_PATTERN)
+    """The repository's page, for links to commits."""
 
 
 class Provenance(Record):

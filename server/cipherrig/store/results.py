@@ -1,7 +1,6 @@
 """Runs, results and their artifacts."""
 
 import secrets
-import sqlite3
 import time
 import zlib
 from collections.abc import Mapping
@@ -12,6 +11,9 @@ from cipherrig import paths
 from cipherrig.errors import UsageError
 from cipherrig.records.result import Result, Run
 from cipherrig.store.database import connect, transaction
+from cipherrig.store.rows import insert as insert
+from cipherrig.store.rows import result_from_row as result_from_row
+from cipherrig.store.verdicts.judging import judge_run
 
 _RUNS = """
     SELECT id, started_at, finished_at, state,
@@ -20,17 +22,6 @@ _RUNS = """
         (SELECT count(*) FROM results WHERE run_id = runs.id AND status = 'error') AS errors
     FROM runs
 """
-
-
-def result_from_row(row: sqlite3.Row) -> Result:
-    """For any query that selects `id` and `record` from `results`."""
-    return Result.model_validate_json(row["record"]).model_copy(update={"id": row["id"]})
-
-
-def insert(connection: sqlite3.Connection, table: str, columns: Mapping[str, object]) -> int:
-    """The table's and the columns' names come from our code, never from a user."""
-    statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
-    return connection.execute(statement, list(columns.values())).lastrowid or 0
 
 
 class Store:
@@ -46,14 +37,22 @@ class Store:
     def __exit__(self, *_: object) -> None:
         self.connection.close()
 
-    def start_run(self, run_id: str | None = None) -> str:
+    def start_run(self, run_id: str | None = None, request: str | None = None) -> str:
+        """Runs with the same `request` are expected to have the same results. A nightly's request is its name."""
         run_id = run_id or time.strftime("%Y%m%d-%H%M%S-", time.gmtime()) + secrets.token_hex(3)
-        insert(self.connection, "runs", {"id": run_id, "started_at": int(time.time()), "state": "running"})
+        statement = """
+            INSERT INTO runs (id, started_at, state, request)
+            VALUES (?1, ?2, 'running', coalesce(?3, (SELECT 'nightly ' || nightly FROM jobs WHERE id = ?1)))
+        """
+        self.connection.execute(statement, (run_id, int(time.time()), request))
         return run_id
 
     def finish_run(self, run_id: str, state: Literal["done", "interrupted"]) -> None:
+        """Also gives its results their verdicts."""
         statement = "UPDATE runs SET finished_at = ?, state = ? WHERE id = ?"
-        self.connection.execute(statement, (int(time.time()), state, run_id))
+        with transaction(self.connection):
+            self.connection.execute(statement, (int(time.time()), state, run_id))
+            judge_run(self.connection, run_id)
 
     def add_result(self, run_id: str, position: int, result: Result, artifacts: Mapping[str, bytes]) -> Result:
         """Returns the result with its id."""

@@ -1,0 +1,169 @@
+"""Judges one set of stored results against another, by the rules of the stored verdicts."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from cipherrig.errors import UsageError
+from cipherrig.records.result import Result
+from cipherrig.records.verdict import Change, Judgement, Thresholds, Verdict
+from cipherrig.store.results import Store
+from cipherrig.store.rows import result_from_row
+from cipherrig.store.verdicts import projects
+from cipherrig.store.verdicts.energy_rules import judge_energy
+from cipherrig.store.verdicts.history import comparable_reading
+from cipherrig.store.verdicts.rules import judge
+
+# A commit or a branch stands for the newest result of each series that was measured from it with no uncommitted change.
+_COMMITTED = "status != 'error' AND NOT json_extract(record, '$.provenance.origin.dirty')"
+_OF_COMMIT = f"SELECT max(id) FROM results WHERE git_commit = :name AND {_COMMITTED} GROUP BY series_id"
+_OF_BRANCH = f"""
+    SELECT (SELECT id FROM results WHERE series_id = series.id AND {_COMMITTED} ORDER BY id DESC LIMIT 1)
+    FROM series WHERE branch = :name AND branch != ''
+"""
+_STILL_THERE = """
+    NOT EXISTS (
+        SELECT 1 FROM verdicts WHERE series_id = results.series_id AND verdict = 'missing' AND NOT dirty
+            AND previous_id = results.id
+    )
+"""
+
+
+@dataclass(frozen=True)
+class Selection:
+    name: str
+    results: list[Result]
+    request: str | None = None
+    """Of a run."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    old: str
+    new: str
+    verdicts: list[Verdict]
+    not_compared: int
+    """Results on the old side that the new side was never asked for."""
+
+    @property
+    def exit_status(self) -> int:
+        if any(verdict.verdict in ("rig_fault", "not_measured") for verdict in self.verdicts):
+            return 3
+        return int(any(verdict.is_regression for verdict in self.verdicts))
+
+
+def select(store: Store, name: str, ask_git: Callable[[str], str | None] = lambda _: None) -> Selection:
+    """Tries `name` as a run, a branch, a commit's hash, and whatever else `ask_git` can turn into a hash."""
+
+    def stored(ids: str, key: str, condition: str = "1") -> list[Result]:
+        statement = f"SELECT id, record FROM results WHERE id IN ({ids}) AND {condition} ORDER BY id"
+        return list(map(result_from_row, store.connection.execute(statement, {"name": key})))
+
+    if not name.isprintable():
+        raise UsageError(f"{name!r} is not the name of a run, a commit or a branch.")
+    if name == "previous" and len(runs := store.runs(2)) == 2:
+        name = runs[1].id
+    is_id = store.connection.execute("SELECT 1 FROM runs WHERE id = ?", (name,)).fetchone()
+    if not is_id and name != "last":
+        if results := stored(_OF_BRANCH, name, _STILL_THERE):
+            return Selection(name, results)
+        commit = _stored_commit(store, name) or ask_git(name)
+        if commit and (results := stored(_OF_COMMIT, commit)):
+            return Selection(commit[:10], results)
+        if commit:
+            raise UsageError(
+                f"{name} ({commit[:10]}) has no stored results without uncommitted changes. "
+                "Check it out and run it, or name a run from `cipherrig results`."
+            )
+    try:
+        run_id = store.find_run(name).id
+    except UsageError as error:
+        raise UsageError(f"{error} A commit or a branch that has been measured will also do.") from None
+    (request,) = store.connection.execute("SELECT request FROM runs WHERE id = ?", (run_id,)).fetchone()
+    is_complete = store.find_run(run_id).state == "done"
+    return Selection(run_id, store.results(run_id), request if is_complete else None)
+
+
+def _stored_commit(store: Store, name: str) -> str | None:
+    if not re.fullmatch("[0-9a-fA-F]{7,64}", name):
+        return None
+    statement = "SELECT DISTINCT git_commit FROM results WHERE git_commit >= ?1 AND git_commit < ?1 || 'g' LIMIT 2"
+    commits = [row[0] for row in store.connection.execute(statement, (name.lower(),))]
+    if len(commits) > 1:
+        raise UsageError(f"{name} fits more than one commit. Give more of its hash.")
+    return commits[0] if commits else None
+
+
+def compare(store: Store, old: Selection, new: Selection, overrides: Thresholds) -> Comparison:
+    """`overrides` outrank the stored thresholds."""
+    candidates = defaultdict(list)
+    for result in old.results:
+        if result.status != "error":
+            candidates[_subject(result)].append(result)
+    known = projects.projects(store.connection)
+
+    def verdict(judgement: Judgement, before: Result | None, after: Result | None) -> Verdict:
+        about = after or before
+        assert about
+        commits = [each.provenance.origin.commit if each else None for each in (before, after)]
+        web_url = known.get(about.provenance.origin.project, (None, None))[1]
+        has_range = web_url and all(commits) and commits[0] != commits[1]
+        return Verdict(
+            **dict(judgement),
+            **about.model_dump(include={"implementation", "scenario", "convention", "target", "simulated"}),
+            **about.provenance.origin.model_dump(include={"project", "branch"}),
+            result_id=after.id if after else None,
+            previous_id=before.id if before else None,
+            previous_commit=commits[0],
+            git_commit=commits[1],
+            link=f"{web_url}/compare/{commits[0]}...{commits[1]}" if has_range else None,
+        )
+
+    verdicts = []
+    for result in new.results:
+        before = max(candidates[_subject(result)], key=lambda each: _likeness(each, result), default=None)
+        limits = {**projects.thresholds(store.connection, result.provenance.origin.project), **overrides}
+        passed = before if before and before.status == "passed" else None
+        judgement = judge(result, limits, before, passed, energy=_energy(store, passed, result, limits))
+        verdicts.append(verdict(judgement, before, result))
+
+    measured = set(map(_subject, new.results))
+    left = [results[-1] for subject, results in candidates.items() if subject not in measured]
+    same_chips = {(result.target, result.simulated) for result in new.results}
+    missing = [each for each in left if old.request and old.request == new.request]
+    missing = [each for each in missing if (each.target, each.simulated) in same_chips]
+    verdicts += [verdict(Judgement(verdict="missing"), each, None) for each in missing]
+    return Comparison(old.name, new.name, verdicts, len(left) - len(missing))
+
+
+def _subject(result: Result) -> tuple[object, ...]:
+    return result.implementation, result.scenario, result.convention, result.target, result.simulated
+
+
+def _likeness(old: Result, new: Result) -> tuple[object, ...]:
+    """Two checkouts of one project may be named apart, so the project and the flags only settle a choice."""
+    before, after = old.provenance, new.provenance
+    same_place = before.origin.project == after.origin.project, before.origin.folder == after.origin.folder
+    return *same_place, before.flags == after.flags, old.id
+
+
+def _energy(store: Store, old: Result | None, new: Result, limits: Thresholds) -> Sequence[Change]:
+    """Two readings alone confirm nothing. The newer is confirmed if another run of the same image agrees."""
+    reference, reading = comparable_reading(old, new), comparable_reading(new, new)
+    if not (old and reference and reading):
+        return []
+    statement = """
+        SELECT id, record FROM results
+        WHERE series_id = (SELECT series_id FROM results WHERE id = :new) AND id NOT IN (:old, :new)
+            AND image_hash = :image AND json_extract(record, '$.energy') IS NOT NULL
+        ORDER BY abs(id - :new) LIMIT 1
+    """
+    rows = store.connection.execute(statement, {"old": old.id, "new": new.id, "image": new.provenance.image_hash})
+    repeats = [repeat for row in rows if (repeat := comparable_reading(result_from_row(row), new))]
+    floor = limits["joules_per_block"]
+    alone = judge_energy([reference, reading], floor)
+    if not (alone and repeats):
+        return alone
+    verdicts = [change.verdict for change in judge_energy([reference, *repeats, reading], floor)]
+    return [alone[0].model_copy(update={"verdict": verdict}) for verdict in verdicts] or alone

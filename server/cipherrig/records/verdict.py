@@ -1,0 +1,97 @@
+"""What a result means beside earlier ones. docs/regressions.md gives the rules."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from cipherrig.records.base import Record
+
+Figure = Literal["cycles", "code_bytes", "ram_bytes", "stack_bytes", "joules_per_block"]
+EXACT_FIGURES: tuple[Figure, ...] = ("cycles", "code_bytes", "ram_bytes", "stack_bytes")
+
+Movement = Literal["regression", "unconfirmed", "improvement", "tolerated"]
+Against = Literal["previous", "baseline", "history"]
+
+# Gravest first. Where several apply to a result, it gets the first.
+Word = Literal[
+    "rig_fault",
+    "not_measured",
+    "now_failing",
+    "missing",
+    "toolchain_changed",
+    "regression",
+    "still_failing",
+    "fixed",
+    "unconfirmed",
+    "over_baseline",
+    "improvement",
+    "tolerated",
+    "new",
+    "unchanged",
+]
+
+
+class Threshold(Record):
+    """How much a figure may grow: `amount` in its own unit, or per cent of its old value."""
+
+    amount: float = 0
+    is_percent: bool = False
+
+    def allowance(self, old: float) -> float:
+        return old * self.amount / 100 if self.is_percent else self.amount
+
+    def __str__(self) -> str:
+        return f"{self.amount:.10g}{'%' * self.is_percent}"
+
+
+Thresholds = Mapping[Figure, Threshold]
+
+DEFAULT_THRESHOLDS: Thresholds = {
+    **dict.fromkeys(EXACT_FIGURES, Threshold()),
+    "joules_per_block": Threshold(amount=3, is_percent=True),
+}
+
+
+class Change(Record):
+    figure: Figure
+    against: Against
+    old: int | float
+    new: int | float
+    verdict: Movement
+
+    @property
+    def percent(self) -> float | None:
+        return 100 * (self.new - self.old) / self.old if self.old else None
+
+
+class Judgement(Record):
+    verdict: Word
+    note: str | None = None
+    changes: tuple[Change, ...] = ()
+
+    @property
+    def is_regression(self) -> bool:
+        """Whether the implementation has just got worse. Standing above a baseline is old news."""
+        return self.verdict in ("now_failing", "regression") or (
+            self.verdict == "toolchain_changed"
+            and any(change.verdict == "regression" and change.against != "baseline" for change in self.changes)
+        )
+
+
+class Verdict(Judgement):
+    """A judgement, and what it is about."""
+
+    result_id: int | None
+    """None for what is missing."""
+    previous_id: int | None
+    project: str
+    branch: str
+    implementation: str
+    scenario: str
+    convention: str
+    target: str
+    simulated: bool
+    git_commit: str | None
+    previous_commit: str | None
+    link: str | None = None
+    """The web page of the commits between the two results."""
+    alerts: bool = False

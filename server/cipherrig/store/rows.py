@@ -1,0 +1,17 @@
+"""Between records and rows."""
+
+import sqlite3
+from collections.abc import Mapping
+
+from cipherrig.records.result import Result
+
+
+def result_from_row(row: sqlite3.Row) -> Result:
+    """For any query that selects `id` and `record` from `results`."""
+    return Result.model_validate_json(row["record"]).model_copy(update={"id": row["id"]})
+
+
+def insert(connection: sqlite3.Connection, table: str, columns: Mapping[str, object]) -> int:
+    """The table's and the columns' names come from our code, never from a user."""
+    statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+    return connection.execute(statement, list(columns.values())).lastrowid or 0
