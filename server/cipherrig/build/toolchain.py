@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from cipherrig.build.sandbox import run_confined
 from cipherrig.errors import ImplementationFault, RigFault
 from cipherrig.process import find_tool, run_tool
 
@@ -26,6 +27,8 @@ class BuildFailure(ImplementationFault):
 class Toolchain:
     compiler: str = "avr-gcc"
     optimisation: str = "-Os"
+    sandboxed: bool = False
+    """For sources that are not the user's own. The virtual boards that run them are then sandboxed too."""
 
     @property
     def flags(self) -> tuple[str, ...]:
@@ -37,13 +40,14 @@ class Toolchain:
 
     @property
     def fingerprint(self) -> tuple[str, ...]:
-        """Changes when the compiler, the linker or the C library does."""
-        return _identify(self.compiler)
+        """Changes when the compiler, the linker or the C library does. What was built in the open may hold any file."""
+        return *_identify(self.compiler), f"sandboxed={self.sandboxed}"
 
     def run(self, arguments: Sequence[str], cwd: Path) -> str:
         """Returns the compiler's messages. Every path in `arguments` is inside `cwd` and relative to it."""
+        run = run_confined if self.sandboxed else run_tool
         try:
-            done = run_tool([self.compiler, *arguments], cwd=cwd, timeout_s=TIMEOUT_S)
+            done = run([self.compiler, *arguments], cwd=cwd, timeout_s=TIMEOUT_S)
         except subprocess.TimeoutExpired:
             raise BuildFailure(f"the compiler did not finish within {TIMEOUT_S} s") from None
         if done.returncode:

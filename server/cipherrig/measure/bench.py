@@ -24,10 +24,10 @@ class BoardLost(RigFault):
 
 
 @contextlib.contextmanager
-def open_board(rig: Rig, listener: Listener) -> Iterator[Board]:
+def open_board(rig: Rig, listener: Listener, sandboxed: bool = False) -> Iterator[Board]:
     with contextlib.ExitStack() as stack:
         lock = stack.enter_context(lock_board(rig, listener.notice))
-        wired = stack.enter_context(VirtualBoard(rig)).rig if rig.virtual else rig
+        wired = stack.enter_context(VirtualBoard(rig, sandboxed=sandboxed)).rig if rig.virtual else rig
         yield stack.enter_context(contextlib.closing(Board(wired, lock, listener.flash_write)))
 
 

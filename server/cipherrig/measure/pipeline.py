@@ -32,7 +32,7 @@ def measure(implementations: Sequence[Implementation], rig: Rig, options: Option
         finish_building = start_building(implementations, rig, options, pool, listener)
         board, lost = None, None
         try:
-            board = stack.enter_context(open_board(rig, listener))
+            board = stack.enter_context(open_board(rig, listener, options.toolchain.sandboxed))
             attempt(board, None, lambda: None, listener)
         except RigFault as fault:
             lost = fault

@@ -44,6 +44,7 @@ def _expand(
     tasks: Sequence[Task], missing: dict[int, Unit], rig: Rig, harness: Harness, pool: Executor
 ) -> dict[int, ImplementationFault]:
     faults = {}
+    sandboxed = any(unit.objects.toolchain.sandboxed for unit in missing.values())
     for number, unit in missing.items():
         try:
             check_fit(harness, [unit])
@@ -55,7 +56,7 @@ def _expand(
         with tempfile.TemporaryDirectory(prefix="cipherrig-") as folder:
             flash_file = Path(folder) / "flash"
             flash_file.write_bytes(image.content)
-            with VirtualBoard(rig, flash_file) as virtual, contextlib.closing(Board(virtual.rig)) as board:
+            with VirtualBoard(rig, flash_file, sandboxed) as virtual, contextlib.closing(Board(virtual.rig)) as board:
                 board.assume(image)
                 for member, slot in zip(members, image.slots, strict=True):
                     try:

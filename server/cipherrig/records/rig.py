@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StringConstraints, model_validator
 
 from cipherrig.records.base import Name, Record
+from cipherrig.records.power import PowerSettings
 from cipherrig.records.target import TARGETS, Target
 
 MOST_CYCLES = 60_000_000
@@ -36,6 +37,7 @@ class Chip(Record):
     supply_volts: float = Field(default=5.0, ge=1.8, le=6)
     trigger_pin: Annotated[str, StringConstraints(to_upper=True, strip_whitespace=True)] = "PB0"
     check_clock: bool = True
+    flash_endurance: int = Field(default=10_000, gt=0)
     cycle_limit: int = Field(default=MOST_CYCLES, ge=1000, le=MOST_CYCLES)
 
 
@@ -68,6 +70,7 @@ class Rig(Record):
     chip: Chip
     programmer: ProgrammerSettings
     link: LinkSettings
+    power: PowerSettings | None = None
     virtual: VirtualSettings | None = None
     simulated: bool = False
     """For ports that lead to a simulator which something else has started."""

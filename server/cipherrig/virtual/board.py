@@ -1,5 +1,7 @@
 """Starts and steers a virtual board: the C program in simulator/."""
 
+import contextlib
+import os
 import select
 import subprocess
 from dataclasses import dataclass
@@ -7,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from cipherrig import cache, paths
+from cipherrig.build.sandbox import confine
 from cipherrig.errors import RigFault
 from cipherrig.process import run_tool
 from cipherrig.records.rig import Fault, Rig, VirtualSettings
@@ -44,19 +47,31 @@ def build_simulator() -> Path:
 class VirtualBoard:
     """Its flash is a file, by default in the home, and lasts from one run to the next."""
 
-    def __init__(self, rig: Rig, flash_file: Path | None = None) -> None:
+    def __init__(self, rig: Rig, flash_file: Path | None = None, sandboxed: bool = False) -> None:
         settings = rig.virtual or VirtualSettings()
         flash_file = flash_file or paths.home() / "boards" / f"{rig.name}-{rig.chip.target}.flash"
         flash_file.parent.mkdir(parents=True, exist_ok=True)
         arguments = [rig.chip.target, settings.crystal_hz or rig.chip.clock_hz, rig.link.uart, flash_file]
-        self._process = subprocess.Popen(
-            [build_simulator(), *map(str, [*arguments, *(settings.fuses or rig.target.crystal_fuses)])],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        )
+        arguments += settings.fuses or rig.target.crystal_fuses
+        simulator = build_simulator()
+        with contextlib.ExitStack() as masters, contextlib.ExitStack() as slaves:
+            descriptors: list[int] = []
+            for master, slave in os.openpty(), os.openpty():
+                masters.callback(os.close, master)
+                slaves.callback(os.close, slave)
+                descriptors += master, slave
+            programmer_port, link_port = map(os.ttyname, descriptors[1::2])
+            command = [str(word) for word in (simulator, *arguments, *descriptors)]
+            if sandboxed:
+                flash_file.touch()
+                command = confine(command, readable=[simulator], writable=flash_file)
+            self._process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, pass_fds=descriptors
+            )
+            # Held to the end, so that if this board dies its ports' names are not given to another.
+            self._slaves = slaves.pop_all()
         try:
-            programmer_port, link_port = self._answer()
+            self._answer()
             for fault, value in settings.faults.items():
                 self.inject(fault, value)
         except BaseException:
@@ -85,6 +100,7 @@ class VirtualBoard:
     def close(self) -> None:
         self._process.kill()
         self._process.communicate()
+        self._slaves.close()
 
     def inject(self, fault: Fault, value: int = 1) -> None:
         self._ask(f"fault {fault} {value}")

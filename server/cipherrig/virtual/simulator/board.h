@@ -48,10 +48,9 @@ bool fault_still(long *remaining);
 /* pty.c */
 struct pty {
     int master, slave;
-    char path[64];
 };
 
-void pty_open(struct pty *pty);
+void pty_adopt(struct pty *pty, int master, int slave);
 void pty_close(struct pty *pty);
 void pty_write(const struct pty *pty, const uint8_t *bytes, size_t count);
 unsigned pty_baud(const struct pty *pty);

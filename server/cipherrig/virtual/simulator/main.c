@@ -1,6 +1,7 @@
-/* Usage: board CHIP CRYSTAL_HZ UART FLASH_FILE LOW_FUSE HIGH_FUSE EXTENDED_FUSE
+/* Usage: board CHIP CRYSTAL_HZ UART FLASH_FILE LOW_FUSE HIGH_FUSE EXTENDED_FUSE MASTER SLAVE MASTER SLAVE
  *
- * Prints "ok", the programmer's port and the UART's. Then it answers each line of standard input with one line,
+ * The last four are the descriptors of two pseudo-terminals: the programmer's, then the UART's. The parent opens them,
+ * so that a board in a sandbox needs no /dev/pts. It prints "ok", answers each line of standard input with one line,
  * and exits when that input closes, so that it never outlives its parent. */
 #include <err.h>
 #include <poll.h>
@@ -62,19 +63,20 @@ static void read_control(void)
 
 int main(int count, char **arguments)
 {
-    if (count != 5 + FUSES || !(chip.model = model_find(arguments[1])))
-        errx(2, "usage: board CHIP CRYSTAL_HZ UART FLASH_FILE LOW_FUSE HIGH_FUSE EXTENDED_FUSE");
+    if (count != 9 + FUSES || !(chip.model = model_find(arguments[1])))
+        errx(2, "usage: board CHIP CRYSTAL_HZ UART FLASH_FILE LOW_FUSE HIGH_FUSE EXTENDED_FUSE DESCRIPTOR...");
     /* Ctrl-C reaches the whole process group, and the parent decides when its board ends. */
     signal(SIGINT, SIG_IGN);
     chip.crystal_hz = strtoul(arguments[2], NULL, 0);
     for (int i = 0; i < FUSES; i++)
         chip.fuses[i] = strtoul(arguments[5 + i], NULL, 0);
     chip_open(arguments[4]);
-    pty_open(&programmer_pty);
-    pty_open(&uart_pty);
+    char **descriptors = arguments + 5 + FUSES;
+    pty_adopt(&programmer_pty, atoi(descriptors[0]), atoi(descriptors[1]));
+    pty_adopt(&uart_pty, atoi(descriptors[2]), atoi(descriptors[3]));
     uart_attach(atoi(arguments[3]) & 1);
     chip_reset(chip.avr->reset_flags.porf);
-    printf("ok %s %s\n", programmer_pty.path, uart_pty.path);
+    puts("ok");
     fflush(stdout);
 
     for (;;) {

@@ -2,24 +2,20 @@
 #include <asm/termbits.h>
 #include <err.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "board.h"
 
-void pty_open(struct pty *pty)
+void pty_adopt(struct pty *pty, int master, int slave)
 {
     struct termios2 settings;
 
-    pty->master = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK);
-    if (pty->master < 0 || grantpt(pty->master) || unlockpt(pty->master) ||
-        ptsname_r(pty->master, pty->path, sizeof pty->path))
-        err(1, "cannot make a pseudo-terminal");
+    pty->master = master;
     /* While the board holds the slave open, clients can come and go without a hang-up. */
-    pty->slave = open(pty->path, O_RDWR | O_NOCTTY);
-    if (pty->slave < 0 || ioctl(pty->slave, TCGETS2, &settings))
-        err(1, "%s", pty->path);
+    pty->slave = slave;
+    if (fcntl(master, F_SETFL, O_NONBLOCK) || ioctl(slave, TCGETS2, &settings))
+        err(1, "not a pseudo-terminal");
     settings.c_iflag = settings.c_oflag = settings.c_lflag = 0;
     ioctl(pty->slave, TCSETS2, &settings);
 }
