@@ -23,7 +23,7 @@ CREATE TABLE jobs (
     stage_total INTEGER,
     idempotency_key TEXT,
     request_hash TEXT,
-    order_hash TEXT REFERENCES artifacts (hash), -- what a worker needs to measure it
+    work TEXT, -- JSON: what to measure, naming its sources among the artifacts
     held_results TEXT, -- JSON: those of its last faulty attempt, stored only if no later attempt is made
     announced INTEGER NOT NULL DEFAULT 0, -- whether the webhook has been seen to
     UNIQUE (submitter, idempotency_key)
@@ -74,12 +74,18 @@ CREATE TABLE attempts (
     assigned_at INTEGER NOT NULL,
     started_at INTEGER,
     finished_at INTEGER,
+    worker_process TEXT, -- tells a restarted worker from the one that began it
     outcome TEXT, -- done, fault, refused, stopped or lost
     events INTEGER NOT NULL DEFAULT 0 -- how many of the worker's events have been taken in
 );
 CREATE INDEX attempts_by_job ON attempts (job_id);
 CREATE UNIQUE INDEX one_attempt_per_board ON attempts (board) WHERE finished_at IS NULL;
 CREATE UNIQUE INDEX one_attempt_per_job ON attempts (job_id) WHERE finished_at IS NULL;
+
+CREATE TABLE nightly_ticks (
+    name TEXT PRIMARY KEY,
+    handled_until INTEGER NOT NULL
+);
 
 CREATE INDEX flash_writes_by_board ON flash_writes (board);
 CREATE INDEX results_by_commit ON results (git_commit, id);

@@ -1,0 +1,66 @@
+"""Puts the routes, the guard and the error answers together."""
+
+import sqlite3
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+
+from cipherrig import __version__
+from cipherrig.errors import UsageError
+from cipherrig.service.guard import Guard, Needs, problem
+from cipherrig.service.hub import Hub
+from cipherrig.service.logs import warn
+from cipherrig.service.messages import Problem
+from cipherrig.service.refusal import Refusal
+from cipherrig.service.routes import boards, jobs, results, workers
+
+READ_ONLY_ROUTERS: tuple[APIRouter, ...] = ()
+"""Pages for a browser, mounted at the root for those who may read."""
+
+_MOST_FINDINGS = 10
+
+
+def create_app(hub: Hub) -> FastAPI:
+    app = FastAPI(
+        title="cipherrig",
+        version=__version__,
+        summary="Queues builds onto a lab's boards, and serves the results.",
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.hub = hub
+    app.add_middleware(Guard, hub=hub)
+
+    @app.get("/healthz", tags=["health"])
+    async def health() -> dict[str, str]:
+        """Needs no token."""
+        return {"status": "ok"}
+
+    readers = [Depends(Needs("read"))]
+    refusals: dict[int | str, dict[str, Any]] = {"4XX": {"model": Problem, "description": "Refused, with the reason."}}
+    for router in jobs.router, results.router, boards.router:
+        app.include_router(router, prefix="/api/v1", dependencies=readers, responses=refusals)
+    app.include_router(workers.router, prefix="/api/worker", dependencies=[Depends(Needs("worker"))])
+    for router in READ_ONLY_ROUTERS:
+        app.include_router(router, dependencies=readers)
+
+    @app.exception_handler(UsageError)
+    async def refuse(_: Request, error: UsageError) -> Response:
+        return problem(error.status if isinstance(error, Refusal) else HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
+
+    @app.exception_handler(RequestValidationError)
+    async def explain(_: Request, error: RequestValidationError) -> Response:
+        findings = (
+            f"{'.'.join(map(str, finding['loc'][1:] or finding['loc'])):.200}: {finding['msg']}"
+            for finding in error.errors()[:_MOST_FINDINGS]
+        )
+        return problem(HTTPStatus.UNPROCESSABLE_ENTITY, "\n".join(findings))
+
+    @app.exception_handler(sqlite3.OperationalError)
+    async def apologise(_: Request, error: sqlite3.OperationalError) -> Response:
+        warn("the results file cannot be used", error=error)
+        return problem(HTTPStatus.SERVICE_UNAVAILABLE, f"the server cannot use its results file: {error}.")
+
+    return app

@@ -1,0 +1,42 @@
+"""Copies a home's results, tokens and rigs into a new home, while a server or a run may be writing."""
+
+import contextlib
+import shutil
+import sqlite3
+import tempfile
+from pathlib import Path
+
+from cipherrig import paths
+from cipherrig.errors import UsageError
+from cipherrig.service import tokens
+from cipherrig.service.home import private_file
+
+
+def back_up(folder: Path) -> None:
+    """The folder appears only once it is whole. Unfinished jobs are in the results file, so the engine's is left out."""
+    home = paths.home()
+    if not paths.results_file().is_file():
+        raise UsageError(f"{home} holds no results yet. Check CIPHERRIG_HOME.")
+    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+        raise UsageError(f"{folder} exists already. Name a new folder, so that no earlier backup is lost.")
+    folder = folder.resolve()
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".cipherrig-", dir=folder.parent) as scratch:
+        draft = Path(scratch) / "home"
+        (draft / "service").mkdir(mode=0o700, parents=True)
+        for source in paths.results_file(), private_file(tokens.FILE):
+            if source.is_file():
+                _copy_database(source, draft / source.relative_to(home))
+        if (home / "rigs").is_dir():
+            shutil.copytree(home / "rigs", draft / "rigs")
+        draft.rename(folder)
+
+
+def _copy_database(source: Path, target: Path) -> None:
+    target.parent.mkdir(exist_ok=True)
+    with contextlib.closing(sqlite3.connect(source, timeout=60)) as live, contextlib.closing(sqlite3.connect(target)) as copy:
+        try:
+            live.backup(copy)
+        except sqlite3.DatabaseError as error:
+            raise UsageError(f"{source} cannot be copied: {error}.") from None
+        copy.execute("PRAGMA journal_mode = DELETE")

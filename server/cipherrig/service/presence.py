@@ -1,0 +1,92 @@
+"""Heartbeats: which workers are alive, and what becomes of a board's attempt when its worker is not."""
+
+import threading
+import time
+from collections import defaultdict
+from dataclasses import dataclass
+from http import HTTPStatus
+
+from cipherrig import __version__
+from cipherrig.service import attempts, boards
+from cipherrig.service.orders import Heartbeat
+from cipherrig.service.refusal import Refusal
+from cipherrig.store.results import Store
+
+_SEEN_AT_STEP_S = 30
+
+
+@dataclass(frozen=True)
+class _Heard:
+    beat: Heartbeat
+    at: float
+
+
+class Presence:
+    """Its methods that take a store are called inside a write, which is what keeps them apart."""
+
+    def __init__(self, silence_s: float) -> None:
+        self._silence_s = silence_s
+        self._since = time.monotonic()
+        self._heard: dict[str, _Heard] = {}
+        self._ignored_since: dict[str, tuple[str, float]] = {}
+        self.news: dict[str, threading.Event] = defaultdict(threading.Event)
+        """By board: ends the wait of a heartbeat that is being held."""
+
+    def hear(self, store: Store, beat: Heartbeat) -> bool:
+        """Returns whether anything changed."""
+        name, now = beat.offer.name, time.monotonic()
+        last = self._heard.get(name)
+        if beat.version != __version__:
+            message = f"the worker runs cipherrig {beat.version}, and the server {__version__}. Install the same one."
+            raise Refusal(HTTPStatus.CONFLICT, message)
+        if last and last.beat.offer.worker != beat.offer.worker:
+            message = f"{last.beat.offer.worker} already serves a board named {name}. Give this rig another name."
+            raise Refusal(HTTPStatus.CONFLICT, message)
+        if beat.leaving:
+            self._lose(store, name, "its worker was stopped")
+            return True
+        self._heard[name] = _Heard(beat, now)
+        is_new = last is None or last.beat.process != beat.process
+        if is_new:
+            self._welcome(store, beat)
+        statement = "UPDATE boards SET seen_at = ?1 WHERE name = ?2 AND abs(?1 - seen_at) >= ?3"
+        store.connection.execute(statement, (int(time.time()), name, _SEEN_AT_STEP_S))
+        return self._check_attempt(store, beat, now) or is_new
+
+    def expire(self, store: Store) -> None:
+        """After a restart, workers get the same time to be heard from as at any other moment."""
+        deadline = time.monotonic() - self._silence_s
+        for name in {*self._heard, *(attempt["board"] for attempt in attempts.open_attempts(store))}:
+            if (self._heard[name].at if name in self._heard else self._since) < deadline:
+                self._lose(store, name, f"its worker was silent for {self._silence_s:g} s")
+
+    def _welcome(self, store: Store, beat: Heartbeat) -> None:
+        name = beat.offer.name
+        boards.register(store, beat.offer)
+        boards.change(store, name, "online", f"its worker is {beat.offer.worker}", online=1, seen_at=int(time.time()))
+        attempt = attempts.on_board(store, name)
+        # What was assigned to the last process may not suit the board that this one offers.
+        if attempt and attempt["worker_process"] != beat.process:
+            attempts.give_up(store, attempt, "its worker was restarted")
+        if boards.find_board(store, name).health == "quarantined":
+            cause = "its worker was restarted, so it may have been mended"
+            boards.change(store, name, "returned", cause, health="suspect", cause=cause)
+
+    def _check_attempt(self, store: Store, beat: Heartbeat, now: float) -> bool:
+        """Takes back an attempt that a live worker does not work on: the engine has not delivered it."""
+        name, attempt = beat.offer.name, attempts.on_board(store, beat.offer.name)
+        if attempt is None or beat.working_on is not None:
+            self._ignored_since.pop(name, None)
+        elif self._ignored_since.get(name, ("", 0))[0] != attempt["id"]:
+            self._ignored_since[name] = attempt["id"], now
+        elif now - self._ignored_since[name][1] > 2 * self._silence_s:
+            cause = "its worker did not get it. Check that the engine's database is up, and the same for both"
+            attempts.give_up(store, attempt, cause)
+            return True
+        return False
+
+    def _lose(self, store: Store, name: str, cause: str) -> None:
+        if self._heard.pop(name, None):
+            boards.change(store, name, "offline", cause, online=0)
+        if attempt := attempts.on_board(store, name):
+            attempts.give_up(store, attempt, cause)

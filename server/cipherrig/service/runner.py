@@ -1,0 +1,94 @@
+"""The process that uses the board. Its worker can end it at any moment, which frees the board's lock."""
+
+import base64
+import contextlib
+from collections.abc import Mapping
+from multiprocessing.connection import Connection
+
+from cipherrig.build.catalog import load_sources
+from cipherrig.build.sources import from_archive
+from cipherrig.build.toolchain import Toolchain
+from cipherrig.errors import CipherrigError, RigFault
+from cipherrig.measure.doctor import examine
+from cipherrig.measure.events import Listener
+from cipherrig.measure.pipeline import measure
+from cipherrig.measure.tasks import Options
+from cipherrig.records.result import Result
+from cipherrig.records.rig import Rig
+from cipherrig.rig.lock import lock_board
+from cipherrig.rig.power import power_cycle
+from cipherrig.service.children import join_parent
+from cipherrig.service.logs import log_crash, start_logging
+from cipherrig.service.orders import Event, Order, Outcome, Work
+
+
+class _Reporter(Listener):
+    def __init__(self, connection: Connection) -> None:
+        self.send = connection.send
+        self.results: dict[int, Result] = {}
+        self.artifacts: dict[str, bytes] = {}
+
+    def notice(self, text: str) -> None:
+        self.send(Event(kind="notice", text=text))
+
+    def progress(self, stage: str, done: int, total: int) -> None:
+        self.send(Event(kind="progress", text=stage, count=done, total=total))
+
+    def flash_write(self, size_bytes: int) -> None:
+        self.send(Event(kind="flash_write", text=f"flashing {size_bytes:,} bytes", count=size_bytes))
+
+    def result(self, position: int, result: Result, artifacts: Mapping[str, bytes]) -> None:
+        self.results[position] = result
+        self.artifacts |= artifacts
+
+
+def _carry_out(order: Order, rig: Rig, sandbox: bool, reporter: _Reporter) -> Outcome:
+    try:
+        return _measure(order.work, order.archives, rig, sandbox, reporter) if order.work else _self_test(rig, reporter)
+    except (RigFault, OSError) as fault:
+        return Outcome(kind="fault", message=str(fault))
+    except CipherrigError as error:
+        return Outcome(kind="refused", message=str(error))
+    except Exception as error:  # No other board would fare better.
+        log_crash("an attempt crashed")
+        return Outcome(kind="refused", message=f"cipherrig crashed with {type(error).__name__}. See the worker's log.")
+
+
+def _measure(work: Work, archives: Mapping[str, str], rig: Rig, sandbox: bool, reporter: _Reporter) -> Outcome:
+    implementations = [
+        load_sources(from_archive(archives[item.source_hash].encode()), item.variant, item.origin, item.variant)
+        for item in work.items
+    ]
+    choices = work.choices
+    toolchain = Toolchain(optimisation=f"-O{choices.optimisation}", sandboxed=sandbox and not work.trusted)
+    measure(implementations, rig, Options(choices.scenarios, choices.convention, toolchain, energy=choices.energy), reporter)
+    results = tuple(result for _, result in sorted(reporter.results.items()))
+    faults = [result.message or "" for result in results if result.status == "error"]
+    return Outcome(
+        kind="fault" if faults else "done",
+        message=faults[0].removeprefix(f"{rig.name}: ") if faults else "",
+        results=results,
+        artifacts={name: base64.b64encode(content).decode() for name, content in reporter.artifacts.items()},
+    )
+
+
+def _self_test(rig: Rig, reporter: _Reporter) -> Outcome:
+    if rig.power:
+        with lock_board(rig, reporter.notice):
+            power_cycle(rig.power)
+        reporter.send(Event(kind="power_cycle", text="it was switched off and on before its self-test"))
+    failures = [f"{finding.check}: {finding.text}" for finding in examine(rig, reporter) if finding.state == "failed"]
+    return Outcome(kind="fault" if failures else "done", message="\n".join(failures))
+
+
+def main() -> None:
+    start_logging()
+    with contextlib.suppress(KeyboardInterrupt):
+        parent, inbox = join_parent()
+        while True:
+            order, rig, sandbox = inbox.get()
+            parent.send(_carry_out(order, rig, sandbox, _Reporter(parent)))
+
+
+if __name__ == "__main__":
+    main()

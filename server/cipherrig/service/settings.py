@@ -1,0 +1,84 @@
+"""The operator's choices: the configuration file, and the flags of `serve`. docs/service.md describes each key."""
+
+import zoneinfo
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from croniter import CroniterError, croniter
+from pydantic import Field, field_validator, model_validator
+
+from cipherrig.documents import read_toml
+from cipherrig.records.base import Name, Record
+from cipherrig.records.rig import Rig
+from cipherrig.service.messages import Choices, Line
+
+
+class Limits(Record):
+    request_bytes: int = Field(default=8 << 20, gt=0)
+    files: int = Field(default=1000, gt=0)
+    queued_jobs: int = Field(default=1000, gt=0)
+    wait_s: float = Field(default=24 * 3600, gt=0)
+    run_s: float = Field(default=4 * 3600, gt=0, le=7 * 24 * 3600)
+    silence_s: float = Field(default=15, ge=1, le=3600)
+
+
+class Nightly(Choices):
+    name: Name
+    cron: str
+    timezone: str = "UTC"
+    repository: str | None = Field(default=None, min_length=1)
+    ref: Line = Field(default="main", min_length=1)
+    project: Name | None = None
+    selectors: tuple[Line, ...] = ()
+
+    @field_validator("cron")
+    @classmethod
+    def _check_cron(cls, cron: str) -> str:
+        try:
+            croniter(cron).get_next()
+        except CroniterError:
+            raise ValueError(f'{cron!r} is not a cron time that ever comes. Write it as in "30 2 * * *".') from None
+        return cron
+
+    @field_validator("timezone")
+    @classmethod
+    def _check_timezone(cls, name: str) -> str:
+        if name != "UTC" and name not in zoneinfo.available_timezones():
+            raise ValueError(f'{name!r} is not a time zone. Write it as in "Europe/Berlin".')
+        return name
+
+
+class Config(Record):
+    anonymous_read: bool = False
+    limits: Limits = Limits()
+    nightly: tuple[Nightly, ...] = ()
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        if len({entry.name for entry in self.nightly}) < len(self.nightly):
+            raise ValueError("two nightly entries have the same name. Give each its own.")
+        return self
+
+
+@dataclass(frozen=True)
+class Settings:
+    host: str = "127.0.0.1"
+    port: int = 8000
+    rigs: tuple[Rig, ...] = ()
+    database_url: str | None = None
+    sandbox: bool = True
+    webhook_url: str | None = None
+    config: Config = field(default_factory=Config)
+
+
+def read_config(path: Path) -> Config:
+    """A repository on this machine may be named relative to the file."""
+    config = read_toml(path, Config)
+
+    def placed(entry: Nightly) -> Nightly:
+        if entry.repository is None or ":" in entry.repository.partition("/")[0]:
+            return entry
+        return entry.model_copy(update={"repository": str((path.parent / Path(entry.repository).expanduser()).resolve())})
+
+    return config.model_copy(update={"nightly": tuple(map(placed, config.nightly))})

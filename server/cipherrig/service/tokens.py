@@ -1,0 +1,83 @@
+"""Access tokens. Only their hashes are kept, in a file apart from the results."""
+
+import contextlib
+import hashlib
+import secrets
+import sqlite3
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from cipherrig.documents import suggest
+from cipherrig.errors import UsageError
+from cipherrig.service.home import private_file
+
+Role = Literal["read", "submit", "worker", "admin"]
+
+FILE = "tokens.sqlite"
+
+_SCHEMA = """
+    CREATE TABLE IF NOT EXISTS tokens (
+        name TEXT NOT NULL, role TEXT NOT NULL, hash TEXT PRIMARY KEY, created_at INTEGER NOT NULL, revoked_at INTEGER
+    );
+    CREATE UNIQUE INDEX IF NOT EXISTS live_names ON tokens (name) WHERE revoked_at IS NULL;
+"""
+_COLUMNS = "name, role, created_at, revoked_at"
+
+
+@dataclass(frozen=True)
+class Token:
+    name: str
+    role: Role
+    created_at: int = 0
+    revoked_at: int | None = None
+
+    def may(self, role: Role) -> bool:
+        return self.role in (role, "admin") or (role, self.role) == ("read", "submit")
+
+
+def create(name: str, role: Role) -> str:
+    """Returns the secret, which cannot be had again."""
+    secret = "cipherrig_" + secrets.token_hex(24)
+    with _connect() as connection:
+        try:
+            row = name, role, _hash(secret), int(time.time())
+            connection.execute("INSERT INTO tokens VALUES (?, ?, ?, ?, NULL)", row)
+        except sqlite3.IntegrityError:
+            raise UsageError(f"there is already a token named {name}. Revoke it, or choose another name.") from None
+    return secret
+
+
+def revoke(name: str) -> None:
+    with _connect() as connection:
+        statement = "UPDATE tokens SET revoked_at = ? WHERE name = ? AND revoked_at IS NULL"
+        revoked = connection.execute(statement, (int(time.time()), name)).rowcount
+    if not revoked:
+        live = [token.name for token in everyone() if token.revoked_at is None]
+        raise UsageError(f"there is no live token named {name}.{suggest(name, live)}")
+
+
+def everyone() -> list[Token]:
+    """Revoked ones too: revoking the last token must not open the server to all."""
+    with _connect() as connection:
+        return [Token(*row) for row in connection.execute(f"SELECT {_COLUMNS} FROM tokens ORDER BY rowid")]
+
+
+def find(secret: str) -> Token | None:
+    with _connect() as connection:
+        statement = f"SELECT {_COLUMNS} FROM tokens WHERE hash = ? AND revoked_at IS NULL"
+        row = connection.execute(statement, (_hash(secret),)).fetchone()
+    return Token(*row) if row else None
+
+
+def _hash(secret: str) -> str:
+    """A secret has 192 random bits, so a slow hash would add nothing."""
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+@contextlib.contextmanager
+def _connect() -> Iterator[sqlite3.Connection]:
+    with contextlib.closing(sqlite3.connect(private_file(FILE), timeout=30, isolation_level=None)) as connection:
+        connection.executescript(_SCHEMA)
+        yield connection
