@@ -1,0 +1,265 @@
+"""Draws charts with matplotlib. Lengths are in typographic points, which at 72 dpi are also pixels."""
+
+import contextlib
+import functools
+import io
+import itertools
+import math
+import threading
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Literal
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
+from matplotlib.textpath import text_to_path
+from matplotlib.ticker import MaxNLocator, NullLocator
+
+from cipherrig.report import labels
+from cipherrig.report.charts import Chart, Curves, Intervals, Point, Scatter, Steps
+from cipherrig.report.units import with_unit
+
+INK, MUTED, RULE, AMBER = "#1c2430", "#5d6878", "#e4e8ee", "#9a5b00"
+_PALETTE = "#2f6fde #e0661a #12996b #d23b5b #7d55d4 #8c6239 #d45fb4 #0fa0b8 #8a9a12 #24407a #c79a00 #6b1f5c".split()  # noqa: SIM905
+_WIDE, _NARROW = 780, 385
+_LABEL_SIZE = 7.5
+_MOST_LABELS = 80
+
+_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,
+    "text.color": INK,
+    "font.size": 8.5,
+    "axes.edgecolor": "#b8c0cc",
+    "axes.labelcolor": MUTED,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": RULE,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "xtick.major.size": 0,
+    "ytick.major.size": 0,
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "cipherrig",
+    "pdf.fonttype": 42,
+}
+_SETTINGS_LOCK = threading.RLock()
+
+
+@contextlib.contextmanager
+def _styled() -> Iterator[None]:
+    """matplotlib's settings are global, and a user's matplotlibrc might send names through TeX."""
+    with _SETTINGS_LOCK, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")  # In an SVG, the browser finds a font.
+        yield
+
+
+def draw(chart: Chart) -> Figure:
+    """The marker of a chart's nth point has the gid `point-n`."""
+    with _styled():
+        match chart:
+            case Scatter():
+                return _scatter(chart)
+            case Curves():
+                return _curves(chart)
+            case Intervals():
+                return _intervals(chart)
+            case Steps():
+                return _steps(chart)
+
+
+def render(chart: Chart, file_format: Literal["svg", "pdf"]) -> bytes:
+    """The same chart always gives the same bytes."""
+    file = io.BytesIO()
+    with _styled():
+        draw(chart).savefig(
+            file, format=file_format, metadata={"Date" if file_format == "svg" else "CreationDate": None}
+        )
+    return file.getvalue()
+
+
+def _frame(chart: Chart, width: float, height: float) -> Figure:
+    figure = Figure(figsize=(width / 72, height / 72), dpi=72)
+    room = width - 24 - 76 * chart.simulated
+    title = _fitted(chart.title, room / 1.15, 11)
+    _write(figure, 12, height - 20, title, size=11, weight="bold")
+    _write(figure, 12, height - 34, _fitted(chart.subtitle, width - 24, 8.5), color=MUTED)
+    if chart.simulated:
+        badge = {"boxstyle": "round,pad=0.4", "facecolor": "#fff2d6", "edgecolor": "none"}
+        _write(figure, width - 42, height - 18, "SIMULATED", size=8, color=AMBER, ha="center", bbox=badge)
+    return figure
+
+
+def _write(figure: Figure, x: float, y: float, text: str, **style: Any) -> None:  # noqa: ANN401
+    figure.text(x / figure.bbox.width, y / figure.bbox.height, text, **style)
+
+
+def _axes(figure: Figure, chart: Chart, left: float, bottom: float, right: float, top: float = 48) -> Axes:
+    """Margins are fixed, so that labels can be placed before anything is rendered."""
+    width, height = figure.bbox.size
+    axes = figure.add_axes((left / width, bottom / height, 1 - (left + right) / width, 1 - (bottom + top) / height))
+    axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
+    return axes
+
+
+def _scatter(chart: Scatter) -> Figure:
+    figure = _frame(chart, *((_WIDE, 480) if chart.wide else (_NARROW, 330)))
+    axes = _axes(figure, chart, 66, 76 if chart.wide else 42, 16)
+    axes.set(xscale="log", yscale="log")
+    axes.set_xlim(_log_ticks(axes.xaxis, [point.x for point in chart.points], 0.12))
+    axes.set_ylim(_log_ticks(axes.yaxis, [point.y for point in chart.points], 0.07))
+    colours = _colours(chart, chart.points)
+    key = [(_marker("dot", colour), family) for family, colour in colours.items()]
+    key += [(_marker(shape, MUTED), meaning) for shape, meaning in chart.shapes]
+    if front := sorted((point.x, point.y) for point in chart.points if point.on_front):
+        (line,) = axes.plot(*zip(*front, strict=True), drawstyle="steps-post", color=INK, alpha=0.4, linewidth=1.3)
+        key.append((line, "Pareto front"))
+    _mark(axes, chart.points, colours)
+    _label(axes, chart.points)
+    if chart.wide:
+        handles, names = [handle for handle, _ in key], [_fitted(name, 100, 8) for _, name in key]
+        spacing = {"handletextpad": 0.3, "columnspacing": 1.2, "handlelength": 1.4}
+        figure.legend(handles, names, loc="lower center", ncols=8, fontsize=8, labelcolor=MUTED, **spacing)
+    return figure
+
+
+def _curves(chart: Curves) -> Figure:
+    figure = _frame(chart, _WIDE, 380)
+    axes = _axes(figure, chart, 72, 42, 170)
+    points = list(itertools.chain(*chart.curves))
+    lengths, colours = sorted({point.x for point in points}), _colours(chart, points)
+    axes.set_xscale("symlog", linthresh=16, linscale=0.4)
+    axes.set_xticks(lengths, [f"{length:,.0f}" for length in lengths])
+    axes.set(xlim=(-1, lengths[-1] * 1.08), yscale="log")
+    axes.set_ylim(_log_ticks(axes.yaxis, [point.y for point in points], 0.05))
+    for curve in chart.curves:
+        colour = colours.get(curve[0].family, MUTED)
+        axes.plot([point.x for point in curve], [point.y for point in curve], color=colour, linewidth=1.3)
+    _mark(axes, points, colours)
+    ends = sorted((curve[-1] for curve in chart.curves), key=lambda point: point.y)
+    heights = labels.spread([axes.transData.transform((point.x, point.y))[1] for point in ends], 11)
+    for point, height in zip(ends, heights, strict=True):
+        name, colour = _fitted(point.label, 155, 8.5), colours.get(point.family, MUTED)
+        _write(figure, axes.bbox.x1 + 4, height, name, va="center", color=colour)
+    return figure
+
+
+def _intervals(chart: Intervals) -> Figure:
+    points, rows = chart.points, range(len(chart.points))
+    figure = _frame(chart, _WIDE, 100 + 14 * len(points))
+    axes = _axes(figure, chart, 190, 42, 130)
+    axes.set(xscale="log", ylim=(len(points) - 0.4, -0.6), yticks=[])
+    lows, highs = [max(point.x - point.y, point.x / 10) for point in points], [point.x + point.y for point in points]
+    axes.set_xlim(_log_ticks(axes.xaxis, lows + highs, 0.05, chart.unit))
+    axes.hlines(rows, *axes.get_xlim(), color=RULE, linewidth=0.6, zorder=1)
+    axes.hlines(rows, lows, highs, color=INK, linewidth=1, zorder=4)
+    axes.plot(lows + highs, [*rows, *rows], "|", color=INK, markersize=9, markeredgewidth=0.7, zorder=2)
+    _mark(axes, points, _colours(chart, points), rows)
+    beside = axes.get_yaxis_transform()
+    for row, point in enumerate(points):
+        axes.text(-0.015, row, _fitted(point.label, 170, 8.5), transform=beside, ha="right", va="center")
+        axes.text(1.015, row, with_unit(point.x, chart.unit, point.y), transform=beside, va="center", color=MUTED)
+    return figure
+
+
+def _steps(chart: Steps) -> Figure:
+    figure = _frame(chart, _WIDE, 170)
+    share, count = _WIDE / len(chart.tracks), len(chart.ticks)
+    edges = [index - 0.5 for index in range(count + 1)]
+    for index, (track, colour) in enumerate(zip(chart.tracks, _PALETTE, strict=False)):
+        axes = _axes(figure, chart, index * share + 62, 24, _WIDE - (index + 1) * share + 16, 62)
+        axes.set_title(track.label, loc="left", size=8.5, color=colour, y=1)
+        values = [math.nan if value is None else value for value in track.values]
+        axes.stairs(values, edges, baseline=None, color=colour, linewidth=1.6)
+        if track.half_widths:
+            pairs = list(zip(values, track.half_widths, strict=True))
+            lows, highs = [value - half for value, half in pairs], [value + half for value, half in pairs]
+            axes.stairs(highs, edges, baseline=lows, fill=True, color=colour, alpha=0.15, linewidth=0)
+        axes.use_sticky_edges = False
+        axes.margins(x=0.01, y=0.18)
+        axes.yaxis.set_major_locator(MaxNLocator(3, integer=not track.unit, min_n_ticks=1))
+        axes.yaxis.set_major_formatter(functools.partial(_tick, track.unit))
+        shown = sorted({0, count - 1})
+        axes.set_xticks([edges[0], edges[-1]][: len(shown)], [chart.ticks[each] for each in shown], size=7.5)
+        for text, side in zip(axes.get_xticklabels(), ("left", "right"), strict=False):
+            text.set(horizontalalignment=side)
+        axes.grid(False, axis="x")
+    return figure
+
+
+def _log_ticks(axis: Axis, values: Sequence[float], margin: float, unit: str = "") -> tuple[float, float]:
+    """Sets round ticks, as dense as the range allows, and returns limits that leave a margin."""
+    pad = max((max(values) / min(values)) ** margin, 1.15)
+    low, high = min(values) / pad, max(values) * pad
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    for digits in ((1,), (1, 3), (1, 2, 5), (1, 1.5, 2, 3, 5, 7), (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9)):
+        ticks = [tick for power in powers for digit in digits if low <= (tick := digit * 10.0**power) <= high]
+        if len(ticks) >= 5:
+            break
+    axis.set_ticks(ticks, [_tick(unit, tick) for tick in ticks])
+    axis.set_minor_locator(NullLocator())
+    return low, high
+
+
+def _tick(unit: str, value: float, _position: int | None = None) -> str:
+    return with_unit(value, unit) if unit else f"{value:,.10g}"
+
+
+def _colours(chart: Chart, points: Iterable[Point]) -> dict[str, str]:
+    """Families beyond the palette go without."""
+    present = sorted({point.family for point in points})
+    palette = zip(dict.fromkeys([*chart.families, *present]), _PALETTE, strict=False)
+    return {family: colour for family, colour in palette if family in present}
+
+
+def _marker(shape: str, colour: str) -> Line2D:
+    face, edge = (colour, "white") if shape == "dot" else ("white", colour)
+    size, width = (7.5, 0.6) if shape == "dot" else (5.5, 1.3)
+    marker = "x" if shape == "cross" else "o"
+    return Line2D([], [], linestyle="", marker=marker, markersize=size, mfc=face, mec=edge, mew=width, zorder=3)
+
+
+def _mark(axes: Axes, points: Sequence[Point], colours: dict[str, str], rows: Sequence[int] | None = None) -> None:
+    for index, point in enumerate(points):
+        marker = _marker(point.shape, colours.get(point.family, MUTED))
+        marker.set(data=([point.x], [rows[index] if rows else point.y]), gid=f"point-{index}", clip_on=False)
+        axes.add_line(marker)
+
+
+def _label(axes: Axes, points: Sequence[Point]) -> None:
+    spots = [(x, y) for x, y in axes.transData.transform([(point.x, point.y) for point in points])]
+    names = [_fitted(point.label, 170, _LABEL_SIZE) for point in points[:_MOST_LABELS]]
+    widths = [
+        _width(name, _LABEL_SIZE) * (1.15 if point.on_front else 1) for name, point in zip(names, points, strict=False)
+    ]
+    front = sorted(spot for spot, point in zip(spots, points, strict=True) if point.on_front)
+    placements = labels.place(spots, widths, _LABEL_SIZE + 2, labels.Box(*axes.bbox.extents), labels.stairs(front))
+    to_data = axes.transData.inverted().transform
+    for point, name, placement in zip(points, names, placements, strict=False):
+        if placement:
+            box, side = placement.box, placement.side
+            x, y = to_data(((box.left + box.right - side * (box.right - box.left)) / 2, (box.bottom + box.top) / 2))
+            weight, colour = ("bold", INK) if point.on_front else ("normal", MUTED)
+            align = ("right", "center", "left")[side + 1]
+            axes.text(x, y, name, size=_LABEL_SIZE, weight=weight, color=colour, ha=align, va="center", gid="label")
+            if placement.far:
+                axes.plot([point.x, x], [point.y, y], color=MUTED, linewidth=0.5, alpha=0.6)
+
+
+def _width(text: str, size: float) -> float:
+    return float(text_to_path.get_text_width_height_descent(text, FontProperties(size=size), ismath=False)[0])
+
+
+def _fitted(text: str, width: float, size: float) -> str:
+    """One printable line, with its middle left out if it is too wide."""
+    text = "".join(each if each.isprintable() else "\N{REPLACEMENT CHARACTER}" for each in text)
+    if len(text) * size * 1.1 <= width or (natural := _width(text, size)) <= width:
+        return text
+    kept = max(1, int(len(text) * width / natural / 2) - 1)
+    return f"{text[:kept]}…{text[-kept:]}"
