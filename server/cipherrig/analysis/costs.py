@@ -64,6 +64,12 @@ def decrypts(result: Result) -> bool:
     return "decrypt" in result.operations
 
 
+def with_encryption_sizes(result: Result) -> Result:
+    """A cipher's result, with the sizes of key setup and encryption in place of the whole scenario's."""
+    assert result.encrypt_only
+    return result.model_copy(update=result.encrypt_only.model_dump())
+
+
 def costs(results: Sequence[Result], encrypt_only: bool) -> list[Cost]:
     """Of passed results, in their order."""
     namesakes = defaultdict(list)
@@ -87,9 +93,9 @@ def _cost(result: Result, label: str, encrypt_only: bool) -> Cost:
         cycles = operations[str(data_bytes)]
     else:
         data_bytes, cycles = result.blocks * result.block_bytes, sum(operations.values())
-        if encrypt_only and result.encrypt_only:
+        if encrypt_only:
             cycles = operations.get("setup", 0) + operations["encrypt"]
-            result = result.model_copy(update=result.encrypt_only.model_dump())
+            result = with_encryption_sizes(result)
     assert result.code_bytes is not None and result.ranked_ram_bytes is not None
     return Cost(
         label=label,

@@ -1,0 +1,90 @@
+"""Other people's figures, each file with its source. Nothing here was measured by cipherrig."""
+
+from importlib.resources import files
+from typing import Literal, TypeVar
+
+from cipherrig.documents import parse_toml
+from cipherrig.records.base import Record
+from cipherrig.records.manifest import Convention, Scenario
+
+SOFTWARE = ("bao", "papagiannopoulos", "matsui", "public")
+HARDWARE = "maene"
+
+Document = TypeVar("Document", bound=Record)
+
+
+class Row(Record):
+    primitive: str
+    by: str
+    chip: str | None = None
+    """If not the source's."""
+    operations: tuple[str, ...] = ()
+    """If not the table's."""
+    cycles: int
+    second_cycles: int | None = None
+    code_bytes: int
+    ram_bytes: int | None = None
+    standard: bool = True
+    cited: bool = False
+    """The source quotes it from earlier work."""
+    beside: tuple[str, ...] = ("fast",)
+    """The shipped variants that it is compared with."""
+    in_mean: bool = False
+    note: str | None = None
+
+
+class Table(Record):
+    key: str
+    title: str
+    scenario: Scenario
+    operations: tuple[str, ...] = ()
+    """Those whose cycles are counted. Empty for all."""
+    sizes: Literal["whole", "encrypt_only", "operation"] = "whole"
+    per: Literal["scenario", "block", "byte"] = "scenario"
+    counts_buffers: bool = True
+    """If its RAM does not, ours cannot be set beside it."""
+    budgets: bool = False
+    """A row's sizes are limits, and it is compared with whichever variant is fastest within them."""
+    note: str | None = None
+    rows: tuple[Row, ...]
+
+
+class Software(Record):
+    source: str
+    chip: str
+    avr: bool = True
+    convention: Convention
+    call_bytes: int = 0
+    """What its sizes count for each routine's call."""
+    note: str
+    tables: tuple[Table, ...]
+
+
+class Core(Record):
+    primitive: str
+    rounds: int
+    luts: int
+    levels: int
+    fpga_delay_ns: float
+    gate_equivalents: float
+    delay_ns: float
+    note: str | None = None
+
+
+class Hardware(Record):
+    source: str
+    fpga: str
+    asic: str
+    cores: tuple[Core, ...]
+
+
+def software(key: str) -> Software:
+    return _read(key, Software)
+
+
+def hardware() -> Hardware:
+    return _read(HARDWARE, Hardware)
+
+
+def _read(key: str, model: type[Document]) -> Document:
+    return parse_toml((files(__name__) / f"{key}.toml").read_bytes(), model, f"{key}.toml")
