@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from cipherrig import __version__
-from cipherrig.cli import baseline, bench, browse, compare, run, synth
+from cipherrig.cli import baseline, bench, browse, compare, profile, run, standings, synth
 from cipherrig.errors import CipherrigError, RigFault, UsageError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -18,6 +18,10 @@ app.command()(run.run)
 app.command()(browse.results)
 app.command()(compare.compare)
 app.add_typer(baseline.app, name="baseline")
+app.command()(standings.rank)
+app.command()(standings.portfolio)
+app.command()(standings.papers)
+app.command()(profile.profile)
 app.command()(bench.call)
 app.command()(bench.doctor)
 app.command()(bench.flash)

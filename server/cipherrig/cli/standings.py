@@ -55,7 +55,7 @@ def rank(
     results = [
         result
         for result in _stored(names, target, run, branch)
-        if result.scenario in (scenarios or [result.scenario]) and convention in (None, result.convention)
+        if (not scenarios or result.scenario in scenarios) and convention in (None, result.convention)
     ]
     rankings = ranking.rank(results, chosen, encrypt_only, non_standard)
     if as_json:

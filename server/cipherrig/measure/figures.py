@@ -22,19 +22,21 @@ Figures = dict[str, Any]
 """Fields of a `Result`."""
 
 
-def measure_task(task: Task, slots: Sequence[Slot], board: Board, options: Options) -> Figures:
+def measure_task(
+    task: Task, slots: Sequence[Slot], board: Board, options: Options, session_type: type[Session] = Session
+) -> Figures:
     """`slots` are those of `task.units`."""
     primitive, manifest, unit = task.implementation.primitive, task.implementation.manifest, task.unit
     assert unit
     plan, check_registers = unit.plan, options.convention == "callable"
     if isinstance(primitive, Hash):
-        session = Session(board, slots[0], check_registers)
+        session = session_type(board, slots[0], check_registers)
         tally = run_hash(session, primitive)
         checks = ["model" if primitive.digest else "whole against pieces"]
     else:
         oracle = primitive.encrypt or board_oracle(Session(board, slots[-1], check_registers), primitive, manifest)
         trials = make_trials(primitive, manifest, task.scenario, plan.blocks or 1, oracle)
-        session = Session(board, slots[0], check_registers)
+        session = session_type(board, slots[0], check_registers)
         tally = run_trials(session, trials, primitive.block_bytes)
         checks = ["model"] if primitive.encrypt else ["own block routine"] if task.witness else []
         checks += ["round trip"] if "decrypt" in plan.routines else []

@@ -38,10 +38,11 @@ def table_sheet(table: PairedTable) -> Sheet:
         for row in _rows(pair)
     ]
     theirs = [pair.published for pair in table.pairs]
+    standard = all(each.standard for each in ours) and all(row.standard for row in theirs)
     notes = [
         *(f"Ours: {place}." for place in places if len(places) == 1),
         *([table.note] if table.note else []),
-        *(["* Non-standard bit order."] if not all(each.standard for each in [*ours, *theirs]) else []),
+        *([] if standard else ["* Non-standard bit order."]),
         *(f"{row.primitive}, {row.by}: {row.note}" for row in theirs if row.note),
     ]
     return Sheet(table.title, [name for name, shown in columns.items() if shown], rows, notes)

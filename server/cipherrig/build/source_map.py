@@ -1,0 +1,194 @@
+"""Says which function, macros and source lines each instruction of a unit came from.
+
+DWARF answers that for C. For assembly it names only the outermost macro call, which in layered code is one line for
+a whole cipher. So a copy is built with a label before and after each statement. The labels come out in the order
+of expansion, and the linker moves them with the code. The copy is believed only if its flash is the unit's own.
+"""
+
+import bisect
+import contextlib
+import itertools
+import posixpath
+import re
+import struct
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+
+from elftools.elf.elffile import ELFFile
+
+from cipherrig.build.objects import compile_objects
+from cipherrig.build.toolchain import TIMEOUT_S, Toolchain
+from cipherrig.build.unit import Unit, link_unit
+from cipherrig.errors import ImplementationFault
+from cipherrig.process import run_tool
+from cipherrig.records.implementation import Implementation
+from cipherrig.records.manifest import Convention
+
+UNKNOWN_FILE = "(no source)"
+
+_ASSEMBLY_SUFFIXES = (".S", ".s", ".inc")
+_FIRST_LABEL = 1_000_000
+_MARK = re.compile(r"\.L(\d{7,})\x02\d+")
+_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|/\*(?s:.*?)\*/|//.*')
+_LABELS = re.compile(r"\s*(?:[\w.\\@()]+:\s*)*")
+_SYMBOL = struct.Struct("<IIIBBH")
+_FUNCTION_TYPE, _GLOBAL_BINDING = 2, 1
+
+
+@dataclass(frozen=True)
+class Frame:
+    file: str
+    """As the compiler saw it: in `source/` or `include/`."""
+    line: int
+    scope: str | None
+    """The macro or inlined function that the line is part of."""
+
+
+@dataclass(frozen=True)
+class Place:
+    function: str
+    frames: tuple[Frame, ...]
+    """Outermost first. There is at least one."""
+
+
+@dataclass(frozen=True)
+class _Symbol:
+    name: str
+    address: int
+    section: int
+    starts_function: bool
+
+
+class _DwarfToolchain(Toolchain):
+    """avr-gcc's plain -g gives stabs, which say nothing of inlining."""
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        return *super().flags, "-gdwarf-2"
+
+
+def source_files(implementation: Implementation) -> dict[str, bytes]:
+    """By the names in `Frame.file`."""
+    sources = implementation.sources
+    folders = {"source": sources.files, "include": sources.library}
+    return {f"{folder}/{name}": content for folder, files in folders.items() for name, content in files.items()}
+
+
+def locate(
+    implementation: Implementation, convention: Convention, unit: Unit, addresses: Sequence[int]
+) -> dict[int, Place]:
+    """`addresses` are in bytes from the unit's start, in rising order."""
+    statements: list[Frame] = []
+    sources = implementation.sources
+    marked = replace(
+        sources,
+        files=_mark_files("source", sources.files, statements),
+        library=_mark_files("include", sources.library, statements),
+    )
+    frames: dict[int, tuple[Frame, ...]] = {}
+    if statements and (copy := _rebuild(replace(implementation, sources=marked), convention, unit)):
+        frames = dict(_expansions(copy, statements, addresses))
+    if rest := [address for address in addresses if address not in frames]:
+        frames |= _debug_frames(_rebuild(implementation, convention, unit) or unit, rest)
+    functions = {symbol.address: symbol.name for symbol in _symbols(unit.elf_path) if symbol.starts_function}
+    starts = sorted(functions)
+    return {
+        address: Place(
+            functions[starts[bisect.bisect(starts, address) - 1]] if address >= starts[0] else "(unnamed)",
+            frames.get(address) or (Frame(UNKNOWN_FILE, 0, None),),
+        )
+        for address in addresses
+    }
+
+
+def _rebuild(implementation: Implementation, convention: Convention, unit: Unit) -> Unit | None:
+    """None if it no longer builds, or gives other code."""
+    original = unit.objects.toolchain
+    toolchain = _DwarfToolchain(**{field.name: getattr(original, field.name) for field in fields(original)})
+    with contextlib.suppress(ImplementationFault):
+        objects = compile_objects(implementation, unit.objects.target, convention, toolchain)
+        copy = link_unit(implementation, objects, unit.plan)
+        if copy.image_hash == unit.image_hash:
+            return copy
+    return None
+
+
+def _mark_files(folder: str, files: Mapping[str, bytes], statements: list[Frame]) -> dict[str, bytes]:
+    return {
+        name: _mark(f"{folder}/{name}", content, statements) if name.endswith(_ASSEMBLY_SUFFIXES) else content
+        for name, content in files.items()
+    }
+
+
+def _mark(file: str, content: bytes, statements: list[Frame]) -> bytes:
+    """Puts statement n of `statements`, which it extends, between the labels 2n and 2n + 1 above the first."""
+    text = _COMMENT.sub(lambda found: found[1] or " " + "\n" * found[0].count("\n"), content.decode("latin-1"))
+    macros: list[str] = []
+    output, pending = [], ""
+    for number, line in enumerate(text.split("\n"), 1):
+        first_number = number - pending.count("\n")
+        line, pending = pending + line.rstrip(), ""
+        if line.endswith("\\"):
+            pending = line + "\n"
+            continue
+        statement = _LABELS.sub("", line, count=1)
+        if opened := re.match(r"\.macro\s+([\w.]+)", statement):
+            macros.append(opened[1])
+        elif statement.startswith(".endm"):
+            del macros[-1:]
+        elif re.match(r"[A-Za-z_\\](?![\w\\()]*\s*=)", statement):
+            label = _FIRST_LABEL + 2 * len(statements)
+            statements.append(Frame(file, first_number, macros[-1] if macros else None))
+            line = f"{label}:\n{line}\n{label + 1}:"
+        output.append(line)
+    return "\n".join(output).encode("latin-1")
+
+
+def _expansions(
+    copy: Unit, statements: Sequence[Frame], addresses: Sequence[int]
+) -> Iterator[tuple[int, tuple[Frame, ...]]]:
+    placed = {symbol.name: symbol.address for symbol in _symbols(copy.elf_path)}
+    for path in sorted(copy.objects.folder.glob("*.o")):
+        stack: list[Frame] = []
+        marks = [(symbol, found) for symbol in _symbols(path) if (found := _MARK.fullmatch(symbol.name))]
+        for (mark, found), (following, _) in itertools.pairwise(marks):
+            number, closes = divmod(int(found[1]) - _FIRST_LABEL, 2)
+            if closes:
+                del stack[-1:]
+            else:
+                stack.append(statements[number])
+            if stack and mark.section == following.section and mark.name in placed:
+                start, end = (bisect.bisect_left(addresses, placed[each.name]) for each in (mark, following))
+                yield from ((address, tuple(stack)) for address in addresses[start:end])
+
+
+def _debug_frames(unit: Unit, addresses: Sequence[int]) -> dict[int, tuple[Frame, ...]]:
+    frames = {}
+    for start in range(0, len(addresses), 4096):
+        question = ["avr-addr2line", "-afi", "-e", unit.elf_path.name, *map(hex, addresses[start : start + 4096])]
+        answer = run_tool(question, cwd=unit.folder, timeout_s=TIMEOUT_S).stdout
+        for address, chain in re.findall(r"^(0x\w+)\n((?:(?!0x).*\n)*)", answer, re.MULTILINE):
+            found = re.findall(r"^(.*)\n(.*):([1-9]\d*)", chain, re.MULTILINE)[::-1]
+            frames[int(address, 16)] = tuple(
+                Frame(posixpath.normpath(file), int(line), function if depth else None)
+                for depth, (function, file, line) in enumerate(found)
+            )
+    return frames
+
+
+def _symbols(path: Path) -> list[_Symbol]:
+    """In the table's order. There may be 100,000 labels, which are too many to have pyelftools parse."""
+    with path.open("rb") as file:
+        elf = ELFFile(file)
+        table, names = (elf.get_section_by_name(name).data() for name in (".symtab", ".strtab"))  # type: ignore[union-attr]
+        code = {number for number, section in enumerate(elf.iter_sections()) if section.name.startswith(".text")}
+    return [
+        _Symbol(
+            names[name : names.index(0, name)].decode(errors="replace"),
+            address,
+            section,
+            section in code and (info & 15 == _FUNCTION_TYPE or info >> 4 == _GLOBAL_BINDING),
+        )
+        for name, address, _, info, _, section in _SYMBOL.iter_unpack(table)
+    ]

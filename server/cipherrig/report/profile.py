@@ -1,0 +1,36 @@
+"""Sheets for a profile."""
+
+from collections.abc import Iterator, Sequence
+
+from cipherrig.records.profile import OperationProfile, Profile
+from cipherrig.report.sheets import Sheet
+
+_TEXT_COLUMNS = 60
+
+
+def profile_sheets(profile: Profile, most_rows: int) -> Iterator[Sheet]:
+    for operation in profile.operations:
+        name = f"hashing {operation.operation} bytes" if profile.scenario == "hash" else operation.operation
+        title = f"{profile.implementation}, {name}: {profile.scenario}, {profile.convention}, {profile.target}"
+        calls = "the call" if operation.calls == 1 else f"{operation.calls} calls"
+        total = f"{operation.cycles:,} simulated cycles, or {operation.measured_cycles:,} with {calls}."
+        yield Sheet(title, notes=[total])
+        for heading, shares in ("function", operation.functions), ("macro or inlined function", operation.macros):
+            if shares:
+                yield _top(operation, [heading], [(share.cycles, [share.name]) for share in shares], most_rows)
+        lines: list[tuple[int, Sequence[object]]] = [
+            (
+                line.cycles,
+                [line.own_cycles or None, f"{line.file}:{line.line}".removesuffix(":0"), line.text[:_TEXT_COLUMNS]],
+            )
+            for line in operation.lines
+        ]
+        yield _top(operation, ["own>", "line", "source"], lines, most_rows)
+
+
+def _top(
+    operation: OperationProfile, columns: list[str], rows: Sequence[tuple[int, Sequence[object]]], most_rows: int
+) -> Sheet:
+    shown = [[cycles, f"{100 * cycles / operation.cycles:.1f}", *cells] for cycles, cells in rows[:most_rows]]
+    more = [f"and {len(rows) - most_rows:,} more"] if len(rows) > most_rows else []
+    return Sheet("", ["cycles>", "%>", *columns], shown, more)
