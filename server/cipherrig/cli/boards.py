@@ -20,10 +20,10 @@ def boards(
         str | None, typer.Argument(metavar="[BOARD]", help="Only this board, with its events.", show_default=False)
     ] = None,
     server_url: ServerOption = "http://127.0.0.1:8000",
-    reason: Annotated[
-        str | None, typer.Option("--maintenance", metavar="REASON", help="Give it no more jobs.")
-    ] = None,
-    put_back: Annotated[bool, typer.Option("--return", help="End maintenance or quarantine, after a self-test.")] = False,
+    reason: Annotated[str | None, typer.Option("--maintenance", metavar="REASON", help="Give it no more jobs.")] = None,
+    put_back: Annotated[
+        bool, typer.Option("--return", help="End maintenance or quarantine, after a self-test.")
+    ] = False,
     new_chip: Annotated[bool, typer.Option("--new-chip", help="Return it, and count flash writes from zero.")] = False,
     remove: Annotated[bool, typer.Option("--remove", help="Forget an offline board.")] = False,
     as_json: JsonOption = False,

@@ -29,7 +29,9 @@ NoSandboxOption = Annotated[
 
 
 def serve(
-    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Any but a loopback address needs tokens.")] = "127.0.0.1",
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Any but a loopback address needs tokens.")
+    ] = "127.0.0.1",
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = 8000,
     rig_names: Annotated[
         list[str] | None,

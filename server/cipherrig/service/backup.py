@@ -34,7 +34,10 @@ def back_up(folder: Path) -> None:
 
 def _copy_database(source: Path, target: Path) -> None:
     target.parent.mkdir(exist_ok=True)
-    with contextlib.closing(sqlite3.connect(source, timeout=60)) as live, contextlib.closing(sqlite3.connect(target)) as copy:
+    with (
+        contextlib.closing(sqlite3.connect(source, timeout=60)) as live,
+        contextlib.closing(sqlite3.connect(target)) as copy,
+    ):
         try:
             live.backup(copy)
         except sqlite3.DatabaseError as error:

@@ -97,7 +97,9 @@ def forget_old_tasks() -> None:
 
 
 def _register(name: str, handler: Handler) -> None:
-    @DBOS.step(name=f"{name} step", retries_allowed=handler.tries > 1, max_attempts=handler.tries, interval_seconds=_RETRY_S)
+    @DBOS.step(
+        name=f"{name} step", retries_allowed=handler.tries > 1, max_attempts=handler.tries, interval_seconds=_RETRY_S
+    )
     def step(*arguments: str | int) -> None:
         handler.run(*arguments)
 

@@ -72,7 +72,9 @@ def run(hub: Hub, name: str, tick: int) -> None:
     except (CipherrigError, OSError) as error:
         with hub.writing() as store:
             if not jobs.find_repeat(store, ticket):
-                jobs.end(store, jobs.create(store, ticket, origin, entry.selectors, entry.target or ""), "error", str(error))
+                jobs.end(
+                    store, jobs.create(store, ticket, origin, entry.selectors, entry.target or ""), "error", str(error)
+                )
 
 
 def _project(entry: Nightly) -> str:

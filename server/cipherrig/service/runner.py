@@ -61,7 +61,9 @@ def _measure(work: Work, archives: Mapping[str, str], rig: Rig, sandbox: bool, r
     ]
     choices = work.choices
     toolchain = Toolchain(optimisation=f"-O{choices.optimisation}", sandboxed=sandbox and not work.trusted)
-    measure(implementations, rig, Options(choices.scenarios, choices.convention, toolchain, energy=choices.energy), reporter)
+    measure(
+        implementations, rig, Options(choices.scenarios, choices.convention, toolchain, energy=choices.energy), reporter
+    )
     results = tuple(result for _, result in sorted(reporter.results.items()))
     faults = [result.message or "" for result in results if result.status == "error"]
     return Outcome(

@@ -79,6 +79,8 @@ def read_config(path: Path) -> Config:
     def placed(entry: Nightly) -> Nightly:
         if entry.repository is None or ":" in entry.repository.partition("/")[0]:
             return entry
-        return entry.model_copy(update={"repository": str((path.parent / Path(entry.repository).expanduser()).resolve())})
+        return entry.model_copy(
+            update={"repository": str((path.parent / Path(entry.repository).expanduser()).resolve())}
+        )
 
     return config.model_copy(update={"nightly": tuple(map(placed, config.nightly))})

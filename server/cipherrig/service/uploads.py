@@ -18,7 +18,9 @@ SUFFIXES = (*COMPILED_SUFFIXES, *HEADER_SUFFIXES, ".toml", ".info", ".def", ".bi
 MOST_PATH_BYTES = 200
 
 
-def resolve(entries: Sequence[str | Upload], shipped: Sequence[Implementation], most_files: int) -> list[Implementation]:
+def resolve(
+    entries: Sequence[str | Upload], shipped: Sequence[Implementation], most_files: int
+) -> list[Implementation]:
     """In the request's order, each shipped one once."""
     files = sum(len(entry.files) for entry in entries if isinstance(entry, Upload))
     if files > most_files:
@@ -66,7 +68,9 @@ def _load(upload: Upload) -> Implementation:
         raise UsageError(f"{upload.name}: the upload has no {upload.manifest}.")
     try:
         files = {
-            name: base64.b64decode("".join(text.split()), validate=True) if upload.encoding == "base64" else text.encode()
+            name: base64.b64decode("".join(text.split()), validate=True)
+            if upload.encoding == "base64"
+            else text.encode()
             for name, text in upload.files.items()
         }
     except ValueError:
