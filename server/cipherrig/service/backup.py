@@ -13,7 +13,7 @@ from cipherrig.service.home import private_file
 
 
 def back_up(folder: Path) -> None:
-    """The folder appears only once it is whole. Unfinished jobs are in the results file, so the engine's is left out."""
+    """The folder appears only when whole. Unfinished jobs are in the results file, so the engine's is left out."""
     home = paths.home()
     if not paths.results_file().is_file():
         raise UsageError(f"{home} holds no results yet. Check CIPHERRIG_HOME.")

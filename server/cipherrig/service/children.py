@@ -19,7 +19,7 @@ class Child:
         self.connection, theirs = multiprocessing.Pipe()
         with theirs:
             self._process = subprocess.Popen(
-                # -P keeps the current folder off the import path. Ctrl-C goes to the parent alone, which stops in order.
+                # -P keeps the current folder off the import path. Only the parent gets Ctrl-C, and stops it.
                 [sys.executable, "-P", "-m", module, str(theirs.fileno())],
                 stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],

@@ -69,7 +69,7 @@ class Client:
 
     def _answer(self, response: httpx.Response) -> Any:  # noqa: ANN401
         try:
-            document = response.json() if response.content else None
+            document: Any = response.json() if response.content else None
             if response.is_success:
                 return document
             detail = str(document["detail"])

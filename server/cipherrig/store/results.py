@@ -58,9 +58,7 @@ class Store:
         """Returns the result with its id."""
         copied = "measured_at board status message standard cycles cycles_per_byte code_bytes ram_bytes stack_bytes"
         with transaction(self.connection):
-            for name, content in artifacts.items():
-                if not self.connection.execute("SELECT 1 FROM artifacts WHERE hash = ?", (name,)).fetchone():
-                    insert(self.connection, "artifacts", {"hash": name, "compressed": zlib.compress(content)})
+            self.add_artifacts(artifacts)
             columns = {
                 "run_id": run_id,
                 "position": position,
@@ -72,6 +70,12 @@ class Store:
                 "record": result.model_dump_json(exclude={"id"}),
             }
             return result.model_copy(update={"id": insert(self.connection, "results", columns)})
+
+    def add_artifacts(self, artifacts: Mapping[str, bytes]) -> None:
+        """By hash. Call it inside a transaction."""
+        for name, content in artifacts.items():
+            if not self.connection.execute("SELECT 1 FROM artifacts WHERE hash = ?", (name,)).fetchone():
+                insert(self.connection, "artifacts", {"hash": name, "compressed": zlib.compress(content)})
 
     def add_flash_write(self, board: str, simulated: bool, size_bytes: int, run_id: str | None) -> None:
         columns = {"written_at": int(time.time()), "board": board, "simulated": simulated, "size_bytes": size_bytes}

@@ -26,11 +26,11 @@ def heartbeat(beat: Heartbeat, hub: TheHub) -> Assignment:
         assignment = _assignment(store, beat)
     if changed:
         hub.changed.set()
-    elif assignment.attempt == beat.known and not hub.stopping.is_set():
-        if news.wait(min(_MOST_HOLD_S, hub.limits.silence_s / 4)):
-            news.clear()
-            with Store() as store:
-                return _assignment(store, beat)
+    has_news = changed or assignment.attempt != beat.known or hub.stopping.is_set()
+    if not has_news and news.wait(min(_MOST_HOLD_S, hub.limits.silence_s / 4)):
+        news.clear()
+        with Store() as store:
+            return _assignment(store, beat)
     return assignment
 
 
