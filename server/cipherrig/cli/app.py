@@ -8,7 +8,20 @@ from typing import Annotated
 import typer
 
 from cipherrig import __version__
-from cipherrig.cli import baseline, bench, browse, compare, profile, run, standings, synth
+from cipherrig.cli import (
+    baseline,
+    bench,
+    boards,
+    browse,
+    compare,
+    profile,
+    run,
+    serve,
+    standings,
+    submit,
+    synth,
+    tokens,
+)
 from cipherrig.errors import CipherrigError, RigFault, UsageError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -27,6 +40,13 @@ app.command()(bench.doctor)
 app.command()(bench.flash)
 app.command()(bench.virtual_board)
 app.command()(synth.synth)
+app.command()(serve.serve)
+app.command()(serve.worker)
+app.command()(submit.submit)
+app.command()(submit.cancel)
+app.command()(boards.boards)
+app.add_typer(tokens.app, name="token")
+app.command()(serve.backup)
 
 
 def _print_version(asked: bool) -> None:
