@@ -11,15 +11,17 @@ import itertools
 import posixpath
 import re
 import struct
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
+from cipherrig.build.elf import read_elf
 from cipherrig.build.objects import compile_objects
 from cipherrig.build.toolchain import TIMEOUT_S, Toolchain
-from cipherrig.build.unit import Unit, link_unit
+from cipherrig.build.unit import Unit, place_unit, relink
 from cipherrig.errors import ImplementationFault
 from cipherrig.process import run_tool
 from cipherrig.records.implementation import Implementation
@@ -28,6 +30,7 @@ from cipherrig.records.manifest import Convention
 UNKNOWN_FILE = "(no source)"
 
 _ASSEMBLY_SUFFIXES = (".S", ".s", ".inc")
+_LPM_REACH_BYTES = 0x10000
 _FIRST_LABEL = 1_000_000
 _MARK = re.compile(r"\.L(\d{7,})\x02\d+")
 _COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|/\*(?s:.*?)\*/|//.*')
@@ -60,12 +63,19 @@ class _Symbol:
     starts_function: bool
 
 
-class _DwarfToolchain(Toolchain):
-    """avr-gcc's plain -g gives stabs, which say nothing of inlining."""
+@dataclass(frozen=True)
+class _Copy:
+    elf_path: Path
+    """Its object files are beside it."""
+    address: int
+
+
+class _DebugToolchain(Toolchain):
+    """Keeps local labels, and asks for DWARF: avr-gcc's plain -g gives stabs, which say nothing of inlining."""
 
     @property
     def flags(self) -> tuple[str, ...]:
-        return *super().flags, "-gdwarf-2"
+        return *super().flags, "-gdwarf-2", "-Wa,--keep-locals"
 
 
 def source_files(implementation: Implementation) -> dict[str, bytes]:
@@ -87,10 +97,12 @@ def locate(
         library=_mark_files("include", sources.library, statements),
     )
     frames: dict[int, tuple[Frame, ...]] = {}
-    if statements and (copy := _rebuild(replace(implementation, sources=marked), convention, unit)):
-        frames = dict(_expansions(copy, statements, addresses))
+    with _rebuilt(replace(implementation, sources=marked), convention, unit) as copy:
+        if copy:
+            frames = dict(_expansions(copy, statements, addresses))
     if rest := [address for address in addresses if address not in frames]:
-        frames |= _debug_frames(_rebuild(implementation, convention, unit) or unit, rest)
+        with _rebuilt(implementation, convention, unit) as copy:
+            frames |= _debug_frames(copy, rest) if copy else {}
     functions = {symbol.address: symbol.name for symbol in _symbols(unit.elf_path) if symbol.starts_function}
     starts = sorted(functions)
     return {
@@ -102,16 +114,21 @@ def locate(
     }
 
 
-def _rebuild(implementation: Implementation, convention: Convention, unit: Unit) -> Unit | None:
+@contextlib.contextmanager
+def _rebuilt(implementation: Implementation, convention: Convention, unit: Unit) -> Iterator[_Copy | None]:
     """None if it no longer builds, or gives other code."""
     original = unit.objects.toolchain
-    toolchain = _DwarfToolchain(**{field.name: getattr(original, field.name) for field in fields(original)})
-    with contextlib.suppress(ImplementationFault):
-        objects = compile_objects(implementation, unit.objects.target, convention, toolchain)
-        copy = link_unit(implementation, objects, unit.plan)
-        if copy.image_hash == unit.image_hash:
-            return copy
-    return None
+    toolchain = _DebugToolchain(**{field.name: getattr(original, field.name) for field in fields(original)})
+    # The DWARF of discarded functions claims the addresses from 0 up, so the copy lies as far from there as it can.
+    address = (_LPM_REACH_BYTES - unit.linked_bytes) // unit.sizes.alignment * unit.sizes.alignment
+    with tempfile.TemporaryDirectory(prefix="cipherrig-") as folder:
+        copy = None
+        with contextlib.suppress(ImplementationFault):
+            objects = compile_objects(implementation, unit.objects.target, convention, toolchain)
+            elf_path = relink(unit, objects, Path(folder), address, "-Wl,--discard-none")
+            if read_elf(elf_path).flash == place_unit(unit, address).flash:
+                copy = _Copy(elf_path, address)
+        yield copy
 
 
 def _mark_files(folder: str, files: Mapping[str, bytes], statements: list[Frame]) -> dict[str, bytes]:
@@ -146,10 +163,10 @@ def _mark(file: str, content: bytes, statements: list[Frame]) -> bytes:
 
 
 def _expansions(
-    copy: Unit, statements: Sequence[Frame], addresses: Sequence[int]
+    copy: _Copy, statements: Sequence[Frame], addresses: Sequence[int]
 ) -> Iterator[tuple[int, tuple[Frame, ...]]]:
-    placed = {symbol.name: symbol.address for symbol in _symbols(copy.elf_path)}
-    for path in sorted(copy.objects.folder.glob("*.o")):
+    placed = {symbol.name: symbol.address - copy.address for symbol in _symbols(copy.elf_path)}
+    for path in sorted(copy.elf_path.parent.glob("*.o")):
         stack: list[Frame] = []
         marks = [(symbol, found) for symbol in _symbols(path) if (found := _MARK.fullmatch(symbol.name))]
         for (mark, found), (following, _) in itertools.pairwise(marks):
@@ -163,14 +180,14 @@ def _expansions(
                 yield from ((address, tuple(stack)) for address in addresses[start:end])
 
 
-def _debug_frames(unit: Unit, addresses: Sequence[int]) -> dict[int, tuple[Frame, ...]]:
+def _debug_frames(copy: _Copy, addresses: Sequence[int]) -> dict[int, tuple[Frame, ...]]:
     frames = {}
     for start in range(0, len(addresses), 4096):
-        question = ["avr-addr2line", "-afi", "-e", unit.elf_path.name, *map(hex, addresses[start : start + 4096])]
-        answer = run_tool(question, cwd=unit.folder, timeout_s=TIMEOUT_S).stdout
+        asked = (hex(copy.address + address) for address in addresses[start : start + 4096])
+        answer = run_tool(["avr-addr2line", "-afi", "-e", str(copy.elf_path), *asked], timeout_s=TIMEOUT_S).stdout
         for address, chain in re.findall(r"^(0x\w+)\n((?:(?!0x).*\n)*)", answer, re.MULTILINE):
             found = re.findall(r"^(.*)\n(.*):([1-9]\d*)", chain, re.MULTILINE)[::-1]
-            frames[int(address, 16)] = tuple(
+            frames[int(address, 16) - copy.address] = tuple(
                 Frame(posixpath.normpath(file), int(line), function if depth else None)
                 for depth, (function, file, line) in enumerate(found)
             )

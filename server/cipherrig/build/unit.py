@@ -95,16 +95,22 @@ def link_unit(implementation: Implementation, objects: Objects, plan: Plan) -> U
 
 def place_unit(unit: Unit, address: int) -> Elf:
     """Links it again, at its place in an image."""
-    symbols = [routine.symbol for routine in unit.plan.routines.values()]
 
     def fill(folder: Path) -> None:
-        shutil.copy(unit.folder / "slot.ld", folder)
-        _copy_objects(unit.folder, folder)
-        _link(unit.objects, folder, "placed", symbols, address, "-Wl,--strip-debug")
+        relink(unit, unit.objects, folder, address, "-Wl,--strip-debug")
         for scrap in [*folder.glob("*.o"), folder / "placed.map", folder / "slot.ld"]:
             scrap.unlink()
 
     return read_elf(cache.entry("placed", (unit.folder.name, address), fill) / "placed.elf")
+
+
+def relink(unit: Unit, objects: Objects, folder: Path, address: int, *flags: str) -> Path:
+    """Links the unit in `folder`, with `objects` in place of its own. Returns the ELF file."""
+    shutil.copy(unit.folder / "slot.ld", folder)
+    _copy_objects(unit.folder, folder)
+    _copy_objects(objects.folder, folder)
+    _link(objects, folder, "placed", (routine.symbol for routine in unit.plan.routines.values()), address, *flags)
+    return folder / "placed.elf"
 
 
 def _copy_objects(source: Path, folder: Path) -> None:

@@ -2,7 +2,9 @@
 
 import contextlib
 import functools
+import tempfile
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import TypeVar
 
 from cipherrig.errors import RigFault
@@ -29,6 +31,17 @@ def open_board(rig: Rig, listener: Listener, sandboxed: bool = False) -> Iterato
         lock = stack.enter_context(lock_board(rig, listener.notice))
         wired = stack.enter_context(VirtualBoard(rig, sandboxed=sandboxed)).rig if rig.virtual else rig
         yield stack.enter_context(contextlib.closing(Board(wired, lock, listener.flash_write)))
+
+
+@contextlib.contextmanager
+def preloaded_board(rig: Rig, image: Image, sandboxed: bool) -> Iterator[tuple[VirtualBoard, Board]]:
+    """A private virtual board that starts with the image in its flash, and so needs no programmer."""
+    with tempfile.TemporaryDirectory(prefix="cipherrig-") as folder:
+        flash_file = Path(folder) / "flash"
+        flash_file.write_bytes(image.content)
+        with VirtualBoard(rig, flash_file, sandboxed) as virtual, contextlib.closing(Board(virtual.rig)) as board:
+            board.assume(image)
+            yield virtual, board
 
 
 def attempt(board: Board, image: Image | None, work: Callable[[], Value], listener: Listener) -> Value:

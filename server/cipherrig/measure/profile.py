@@ -1,16 +1,13 @@
 """Finds where the cycles go. This alone reads the simulator's counters, so it needs a virtual board."""
 
-import contextlib
-import tempfile
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from cipherrig.build.elf import read_elf
 from cipherrig.build.source_map import Place, locate, source_files
 from cipherrig.errors import ImplementationFault
-from cipherrig.measure.bench import attempt
+from cipherrig.measure.bench import attempt, preloaded_board
 from cipherrig.measure.events import Listener
 from cipherrig.measure.figures import measure_task
 from cipherrig.measure.hashes import digest_on_board
@@ -22,8 +19,6 @@ from cipherrig.records.image import Image
 from cipherrig.records.implementation import Implementation
 from cipherrig.records.profile import Line, OperationProfile, Profile, Share
 from cipherrig.records.rig import Rig
-from cipherrig.rig.board import Board
-from cipherrig.virtual.board import VirtualBoard
 
 
 @dataclass(frozen=True)
@@ -62,7 +57,7 @@ def profile(implementation: Implementation, rig: Rig, options: Options, message_
 
 def _trace(task: Task, image: Image, rig: Rig, options: Options, message_bytes: int) -> list[_Trace]:
     traces: list[_Trace] = []
-    with preloaded_board(rig, image) as (simulator, board):
+    with preloaded_board(rig, image, options.toolchain.sandboxed) as (simulator, board):
 
         class WatchedSession(Session):
             def call(self, operation: str, data: bytes = b"", **values: int) -> Answer:
@@ -84,16 +79,6 @@ def _trace(task: Task, image: Image, rig: Rig, options: Options, message_bytes: 
             return [_Trace(str(message_bytes), cycles, len(traces), sum((t.cycles_at for t in traces), Counter()))]
 
         return attempt(board, image, work, Listener())
-
-
-@contextlib.contextmanager
-def preloaded_board(rig: Rig, image: Image) -> Iterator[tuple[VirtualBoard, Board]]:
-    with tempfile.TemporaryDirectory(prefix="cipherrig-") as folder:
-        flash_file = Path(folder) / "flash"
-        flash_file.write_bytes(image.content)
-        with VirtualBoard(rig, flash_file) as virtual, contextlib.closing(Board(virtual.rig)) as board:
-            board.assume(image)
-            yield virtual, board
 
 
 def _sum_up(trace: _Trace, places: Mapping[int, Place], files: Mapping[str, bytes]) -> OperationProfile:

@@ -1,7 +1,5 @@
 """Makes the flash schedules for `ctr`, by running each implementation's own key setup on a private virtual board."""
 
-import contextlib
-import tempfile
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
@@ -12,7 +10,7 @@ from cipherrig.build.harness import Harness, build_harness
 from cipherrig.build.image import assemble, check_fit, pack
 from cipherrig.build.unit import Unit
 from cipherrig.errors import ImplementationFault
-from cipherrig.measure.bench import attempt
+from cipherrig.measure.bench import attempt, preloaded_board
 from cipherrig.measure.events import Listener
 from cipherrig.measure.session import Session
 from cipherrig.measure.tasks import Task
@@ -22,7 +20,6 @@ from cipherrig.records.primitive import Cipher
 from cipherrig.records.rig import Rig
 from cipherrig.rig.board import Board
 from cipherrig.rig.description import private_rig
-from cipherrig.virtual.board import VirtualBoard
 
 
 def add_flash_schedules(tasks: Sequence[Task], rig: Rig, pool: Executor) -> list[Task]:
@@ -53,16 +50,12 @@ def _expand(
     numbers = [number for number in missing if number not in faults]
     for members in pack(harness, [[missing[number]] for number in numbers]):
         image = assemble(harness, [missing[numbers[member]] for member in members], pool)
-        with tempfile.TemporaryDirectory(prefix="cipherrig-") as folder:
-            flash_file = Path(folder) / "flash"
-            flash_file.write_bytes(image.content)
-            with VirtualBoard(rig, flash_file, sandboxed) as virtual, contextlib.closing(Board(virtual.rig)) as board:
-                board.assume(image)
-                for member, slot in zip(members, image.slots, strict=True):
-                    try:
-                        _expand_keys(tasks[numbers[member]], board, image, slot)
-                    except ImplementationFault as fault:
-                        faults[numbers[member]] = fault
+        with preloaded_board(rig, image, sandboxed) as (_, board):
+            for member, slot in zip(members, image.slots, strict=True):
+                try:
+                    _expand_keys(tasks[numbers[member]], board, image, slot)
+                except ImplementationFault as fault:
+                    faults[numbers[member]] = fault
     return faults
 
 
