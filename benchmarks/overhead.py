@@ -37,7 +37,7 @@ def floor_s(scratch: Path) -> float:
     write_files(scratch, harness_files())
     cipher = [f"-I{paths.FIRMWARE / 'include'}", *map(str, (paths.FIRMWARE / "ciphers" / IMPLEMENTATION).glob("*.c"))]
     with VirtualBoard(rig, scratch / "flash") as board:
-        avrdude = Programmer(board.rig.programmer, rig.target, None).command
+        avrdude = Programmer(board.rig).command
         start = time.monotonic()
         subprocess.run(["avr-gcc", *harness_arguments(rig), *cipher, "-o", "image.elf"], cwd=scratch, check=True)
         subprocess.run([*avrdude, "-qq", "-U", "flash:w:image.elf:e"], cwd=scratch, check=True)

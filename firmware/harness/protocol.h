@@ -9,6 +9,7 @@
 #define CALL_REPEATS 10
 #define CALL_PAINT 12
 #define CALL_STACK_SHIFT 13
+#define CALL_TIMER_MODE 14
 #define OUTCOME_TIMER 0
 #define OUTCOME_STACK_TOP 8
 #define OUTCOME_STACK_LOWEST 10
@@ -53,6 +54,7 @@ struct call {
     uint16_t repeats;     /* calls back to back, inside one trigger pulse */
     uint8_t paint;        /* fills the guards and the free stack, and seeds the call-saved registers */
     uint8_t stack_shift;  /* bytes by which the stack starts lower */
+    uint8_t timer_mode;   /* for chips that need several passes */
     uint8_t output_bytes; /* to send back from the first argument */
 };
 

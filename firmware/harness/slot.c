@@ -12,6 +12,7 @@
 
 _Static_assert(offsetof(struct call, repeats) == CALL_REPEATS && offsetof(struct call, paint) == CALL_PAINT &&
                    offsetof(struct call, stack_shift) == CALL_STACK_SHIFT &&
+                   offsetof(struct call, timer_mode) == CALL_TIMER_MODE &&
                    offsetof(struct outcome, stack_top) == OUTCOME_STACK_TOP &&
                    offsetof(struct outcome, stack_lowest) == OUTCOME_STACK_LOWEST &&
                    offsetof(struct outcome, clobbered) == OUTCOME_CLOBBERED,

@@ -20,6 +20,16 @@
     sts \address + 1, \high
 .endm
 
+.macro set_register address, value
+    ldi r24, \value
+    sts \address, r24
+.endm
+
+.macro keep_register offset, address
+    lds r24, \address
+    sts outcome + OUTCOME_TIMER + \offset, r24
+.endm
+
 .macro load_stack_pointer low, high
     in \low, _SFR_IO_ADDR(SPL)
     in \high, _SFR_IO_ADDR(SPH)

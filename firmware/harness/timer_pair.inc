@@ -1,16 +1,6 @@
 /* Cycles from two 16-bit timers and no interrupt: Timer1 at clk/1 gives the low 16 bits, and Timer3 at clk/1024
  * says how often Timer1 wrapped. rig/timer.py joins them. Both macros may change r24. */
 
-.macro set_register address, value
-    ldi r24, \value
-    sts \address, r24
-.endm
-
-.macro keep_register offset, address
-    lds r24, \address
-    sts outcome + OUTCOME_TIMER + \offset, r24
-.endm
-
 /* Counts are written and read while the timers run, because simavr loses them otherwise. Timer1 starts half-way,
  * so that a routine which clears it makes the two timers disagree. */
 .macro timer_start

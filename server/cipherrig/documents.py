@@ -32,11 +32,16 @@ def parse_toml(content: bytes, model: type[Model], where: str) -> Model:
     if len(content) > MOST_BYTES:
         raise UsageError(f"{where}: the file is over the limit of {MOST_BYTES:,} bytes.")
     try:
-        return model.model_validate(tomllib.loads(content.decode("utf-8-sig")))
+        return validate(tomllib.loads(content.decode("utf-8-sig")), model, where)
     except UnicodeDecodeError:
         raise UsageError(f"{where}: the file is not UTF-8. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{where}: not valid TOML: {error}.") from None
+
+
+def validate(document: object, model: type[Model], where: str) -> Model:
+    try:
+        return model.model_validate(document)
     except ValidationError as error:
         raise UsageError("\n".join(f"{where}: {_explain(model, detail)}" for detail in error.errors())) from None
 

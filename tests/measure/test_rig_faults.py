@@ -56,7 +56,7 @@ def test_a_passing_fault_is_retried_and_changes_no_figure(tmp_path, faults):
 def test_factory_fuses_get_the_command_that_mends_them_and_are_not_written(tmp_path):
     log = run_toy(tmp_path, {"factory_fuses": 1})
     assert "-U efuse:w:0xff:m" in log.results[0].message
-    assert "internal 1 MHz oscillator" in log.results[0].message
+    assert "1 MHz on its internal oscillator" in log.results[0].message
     assert log.results[0].provenance.fuses == "e1/99/fd"
 
 

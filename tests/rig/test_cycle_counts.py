@@ -34,32 +34,41 @@ routine cipher_setup_decrypt
 
 
 @contextlib.contextmanager
-def prepared(implementation, scenario="block"):
-    rig = virtual_rig(link={"timeout_s": 60})  # Watching slows the simulator down.
-    _, image = build_single(implementation, rig, Options((scenario,)))
+def prepared(implementation, target="atmega128"):
+    rig = virtual_rig(chip={"target": target}, link={"timeout_s": 60})  # Watching slows the simulator down.
+    _, image = build_single(implementation, rig, Options(("block",)))
     with VirtualBoard(rig) as virtual, contextlib.closing(Board(virtual.rig)) as board:
         board.prepare(image)
         yield virtual, board, image
 
 
-def test_timer_counts_equal_the_simulators_at_every_value_around_the_wraps(tmp_path):
-    with prepared(load_folder(toy(tmp_path, more=ANY_LENGTH))) as (virtual, board, image):
+# Where each chip's timers wrap, as cycles since their start, and the longest call to try.
+WRAPS = {
+    "atmega128": ([32768, 65536, 98304, 131072, 196608], 60_000_000),
+    "atmega2560": ([32768, 65536, 98304], 6_000_000),
+    "atmega328p": ([256, 8192, 16384, 65536, 262144], 60_000_000),
+    "attiny45": ([256, 16384], 260_000),
+    "attiny85": ([256, 1024, 16384, 65536], 260_000),
+}
+
+
+@pytest.mark.parametrize("target", WRAPS)
+def test_timer_counts_equal_the_simulators_at_every_value_around_the_wraps(tmp_path, target):
+    edges, longest = WRAPS[target]
+    with prepared(load_folder(toy(tmp_path, more=ANY_LENGTH)), target) as (virtual, board, image):
         entry = image.slots[0].entries["setup_decrypt"]
-        board.harness.select(0)
         virtual.watch(entry)
-        # The harness's overhead and Timer1's half-way start move the wraps, so the windows cover those too.
-        edges = [32768, 65536, 98304, 131072, 3 * 65536]
-        loops = [*range(1, 200, 7), *(edge // 6 + step for edge in edges for step in range(-18, 12))]
-        cases = [(count, extra) for count in loops for extra in range(6)] + [(1_000_000, 3), (9_999_990, 1)]
-        counted = []
-        for count, extra in cases:
-            outcome = board.harness.timed(Call(entry, (0x200, count & 0xFFFF, count >> 16, extra)))
-            counted.append(board.cycles(outcome))
-        truth = [call.cycles + 3 for call in virtual.watched_calls()]
+        # The harness's overhead moves the wraps, so the windows are wider than it.
+        loops = [*range(1, 200, 17), *(edge // 6 + step for edge in edges for step in range(-15, 10))]
+        cases = [(count, extra) for count in loops for extra in range(6)] + [(longest // 6 - 10, 1)]
+        calls = (Call(entry, (0, count & 0xFFFF, count >> 16, extra)) for count, extra in cases)
+        counted = [board.cycles(board.harness.timed(call)) for call in calls]
+        truth = [call.cycles + 3 for call in virtual.watched_calls()][:: len(board.timer.modes)]
     assert counted == truth
+    assert board.overhead_cycles < 64
     for edge in edges:
         assert set(range(edge - 64, edge + 64)) <= set(truth)
-    assert 59_999_900 < max(truth) <= 60_000_000
+    assert longest - 100 < max(truth) <= longest
 
 
 def test_a_lone_ret_takes_seven_cycles_and_repeats_add_a_constant(tmp_path):

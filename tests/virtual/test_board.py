@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 import time
@@ -13,7 +14,7 @@ from support import cipherrig, virtual_rig, wait_until_gone
 
 
 def programmer(board):
-    return Programmer(board.rig.programmer, board.rig.target, None)
+    return Programmer(board.rig)
 
 
 def test_writing_without_an_erase_only_clears_bits(tmp_path):
@@ -40,13 +41,22 @@ def test_the_harness_runs_only_with_fit_fuses_and_then_idles():
         subprocess.run([*board.programmer.command, "-qq", "-U", "efuse:w:0xff:m"], check=True, timeout=60)
         assert board.answers()
         board.close()
-        time.sleep(0.3)
-        # A process that sleeps in poll() is not switched to, so its counts of switches stand still.
-        status = Path(f"/proc/{virtual.pid}/status")
-        before = status.read_text().splitlines()[-2:]
-        time.sleep(0.3)
-        assert "(sleeping)" in status.read_text()
-        assert status.read_text().splitlines()[-2:] == before
+        assert_idle(virtual)
+
+
+def test_a_blank_board_idles():
+    with VirtualBoard(virtual_rig()) as virtual:
+        assert_idle(virtual)
+
+
+def assert_idle(virtual):
+    """A process that sleeps in poll() is not switched to, so its counts of switches stand still."""
+    status = Path(f"/proc/{virtual.pid}/status")
+    time.sleep(0.5)
+    before = re.findall(r"ctxt_switches.*", status.read_text())
+    time.sleep(0.3)
+    assert "(sleeping)" in status.read_text()
+    assert re.findall(r"ctxt_switches.*", status.read_text()) == before != []
 
 
 def test_the_board_ends_when_its_parent_is_killed():

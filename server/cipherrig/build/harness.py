@@ -12,11 +12,17 @@ from cipherrig.records.image import HARNESS_VERSION
 from cipherrig.records.rig import Rig
 from cipherrig.records.target import Target
 
+_LPM_REACH_BYTES = 0xFFFF
+
+IMAGE_END = b"\0"
+"""avrdude 6 drops 0xff bytes from an image's end, and through a bootloader nothing would erase what was there."""
+
 
 @dataclass(frozen=True)
 class Harness:
     target: Target
     flash: bytes
+    image_limit_bytes: int
     static_bytes: int
     empty_routine: int
     delay_routine: int
@@ -30,9 +36,12 @@ def harness_files() -> dict[str, bytes]:
 def harness_arguments(rig: Rig) -> list[str]:
     """For the compiler, in a folder that holds `harness_files`."""
     target, port, bit = rig.target, rig.chip.trigger_pin[1], rig.chip.trigger_pin[2]
+    receive, transmit = target.uart_pins[rig.link.uart]
     defines = {
-        "F_CPU": f"{rig.chip.clock_hz}UL",
-        "BAUD": f"{rig.link.baud}UL",
+        "F_CPU": rig.chip.clock_hz,
+        "BAUD": rig.link.baud,
+        "RECEIVE_BIT": receive[2],
+        "TRANSMIT_BIT": transmit[2],
         "UART": rig.link.uart,
         "TRIGGER_PORT": f"PORT{port}",
         "TRIGGER_DDR": f"DDR{port}",
@@ -48,7 +57,7 @@ def harness_arguments(rig: Rig) -> list[str]:
         *(f"-D{name}={value}" for name, value in defines.items()),
         f"-Wl,-Tdata={RAM_OFFSET + target.harness_ram_start:#x}",
         f"-Wl,--defsym=__stack={target.harness_ram_start - 1}",
-        *("main.c", "frame.c", "slot.c", "timed_call.S", target.link_source),
+        *("main.c", "frame.c", "slot.c", "timed_call.S", "link_soft.S" if target.software_uart else "link_uart.c"),
     ]
 
 
@@ -65,4 +74,6 @@ def build_harness(rig: Rig) -> Harness:
 
     elf = read_elf(cache.entry("harness", (toolchain.fingerprint, files, arguments), fill) / "harness.elf")
     static_bytes = elf.size(".data") + elf.size(".bss")
-    return Harness(rig.target, elf.flash, static_bytes, elf.symbols["empty_routine"], elf.symbols["delay_routine"])
+    limit_bytes = min(rig.target.flash_bytes - rig.programmer.bootloader_bytes, _LPM_REACH_BYTES) - len(IMAGE_END)
+    routines = elf.symbols["empty_routine"], elf.symbols["delay_routine"]
+    return Harness(rig.target, elf.flash, limit_bytes, static_bytes, *routines)

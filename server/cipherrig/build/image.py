@@ -5,7 +5,7 @@ import struct
 from collections.abc import Sequence
 from concurrent.futures import Executor
 
-from cipherrig.build.harness import Harness
+from cipherrig.build.harness import IMAGE_END, Harness
 from cipherrig.build.unit import Unit, place_unit
 from cipherrig.errors import DoesNotFit, ImplementationFault
 from cipherrig.records.image import Image, Slot
@@ -23,11 +23,11 @@ def check_fit(harness: Harness, units: Sequence[Unit]) -> None:
     """Refuses units that would not fit even with the chip to themselves."""
     target = harness.target
     end = _addresses(harness, units)[-1]
-    if end > target.image_limit_bytes:
+    if end > harness.image_limit_bytes:
         needed = sum(unit.flash_bytes for unit in units)
         raise DoesNotFit(
             f"does not fit: it needs {needed:,} bytes of flash, and the {target.name} has "
-            f"{needed - (end - target.image_limit_bytes):,} beside the harness"
+            f"{needed - (end - harness.image_limit_bytes):,} beside the harness"
             + (" in the first 64 KB." if target.flash_bytes > 0x10000 else ".")
         )
     for unit in units:
@@ -46,7 +46,7 @@ def pack(harness: Harness, groups: Sequence[Sequence[Unit]]) -> list[list[int]]:
     for number in sorted(range(len(groups)), key=lambda each: -sum(unit.flash_bytes for unit in groups[each])):
         for members in images:
             units = [unit for each in sorted([*members, number]) for unit in groups[each]]
-            if len(units) <= MOST_SLOTS and _addresses(harness, units)[-1] <= harness.target.image_limit_bytes:
+            if len(units) <= MOST_SLOTS and _addresses(harness, units)[-1] <= harness.image_limit_bytes:
                 members.append(number)
                 break
         else:
@@ -81,7 +81,7 @@ def assemble(harness: Harness, units: Sequence[Unit], pool: Executor) -> Image:
     build_id = hashlib.sha256(content + descriptors).digest()[:8]
     directory = _DIRECTORY.pack(build_id, len(slots)) + descriptors
     content[len(harness.flash) : len(harness.flash) + len(directory)] = directory
-    return Image(bytes(content), build_id, harness.empty_routine, harness.delay_routine, tuple(slots))
+    return Image(bytes(content) + IMAGE_END, build_id, harness.empty_routine, harness.delay_routine, tuple(slots))
 
 
 def _addresses(harness: Harness, units: Sequence[Unit]) -> list[int]:

@@ -10,8 +10,8 @@ from pathlib import Path
 from cipherrig import cache
 from cipherrig.build.elf import inner_padding, read_elf
 from cipherrig.build.sources import compiled_files, relative_to_root
-from cipherrig.build.toolchain import Toolchain
-from cipherrig.errors import ImplementationFault
+from cipherrig.build.toolchain import BuildFailure, Toolchain
+from cipherrig.errors import DoesNotFit, ImplementationFault
 from cipherrig.records.implementation import Implementation
 from cipherrig.records.manifest import Convention
 from cipherrig.records.target import Target
@@ -68,7 +68,13 @@ def compile_objects(
         shutil.rmtree(folder / "source")
         shutil.rmtree(folder / "include")
 
-    folder = cache.entry("objects", (toolchain.fingerprint, flags, sources), fill)
+    try:
+        folder = cache.entry("objects", (toolchain.fingerprint, flags, sources), fill)
+    except BuildFailure as failure:
+        # The assembler names the wrong opcode, so only its place is passed on.
+        if place := re.search(r"^(.+): Error: illegal opcode \w+ for mcu", failure.log, re.MULTILINE):
+            raise DoesNotFit(f"needs mul or another instruction that the {target.name} lacks ({place[1]}).") from None
+        raise
     facts = json.loads((folder / "objects.json").read_bytes())
     return Objects(target, toolchain, folder, frozenset(facts["symbols"]), facts["log"], facts["padding"])
 

@@ -1,7 +1,7 @@
 """Calls one slot's routines, and turns whatever goes wrong into a fault that names its cause."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cipherrig.errors import DoesNotFit, ImplementationFault, RigFault
 from cipherrig.records.image import Slot
@@ -50,7 +50,9 @@ class Session:
         known = {**self.slot.addresses, **values}
         arguments = tuple(known[name] for name in self.plan.routines[operation].arguments)
         call = Call(self.slot.entries[operation], arguments, data, len(data), 1, _PAINTS[turn], _STACK_SHIFTS[turn])
-        outcome = self._timed(operation, call)
+        outcome = self._timed(
+            operation, replace(call, state_bytes=self.slot.stack_floor - self.board.rig.target.ram_start)
+        )
         self._check_memory(operation, outcome)
         if outcome.clobbered == STACK_POINTER:
             raise ImplementationFault(f"{operation} returned with the stack pointer moved.")
@@ -108,7 +110,12 @@ class Session:
         except TimerDisturbed:
             raise Derailed(f"{operation} stopped or changed a timer that counts its cycles.") from None
         except TimerOverflow:
-            cycles = limit + 1
+            cycles = self.board.timer.most_cycles + 1
+        if limit > self.board.timer.most_cycles < cycles:
+            raise DoesNotFit(
+                f"does not fit: {operation} takes more than the {self.board.timer.most_cycles:,} cycles "
+                f"that the {self.board.rig.chip.target}'s timers can count."
+            )
         if cycles > limit:
             raise ImplementationFault(f"{operation} took more than the limit of {limit:,} cycles.")
         return cycles

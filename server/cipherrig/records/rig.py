@@ -11,6 +11,7 @@ from cipherrig.records.target import TARGETS, Target
 
 MOST_CYCLES = 60_000_000
 MOST_BAUD_ERROR = 0.025
+LEAST_SOFTWARE_BIT_CYCLES = 100
 
 Byte = Annotated[int, Field(ge=0, le=255)]
 Seconds = Annotated[float, Field(gt=0, le=3600)]
@@ -46,6 +47,7 @@ class ProgrammerSettings(Record):
     port: str | None = None
     baud: int | None = Field(default=None, gt=0)
     bit_clock_us: float | None = Field(default=None, gt=0)
+    bootloader_bytes: int = Field(default=0, ge=0, le=8192)
     timeout_s: Seconds = 20
     slowest_bytes_per_s: int = Field(default=500, gt=0)
 
@@ -54,6 +56,7 @@ class LinkSettings(Record):
     port: str | None = None
     uart: int = Field(default=0, ge=0)
     baud: int = Field(default=38400, ge=300)
+    open_delay_s: float = Field(default=0, ge=0, le=60)
     boot_s: Seconds = 0.3
     timeout_s: Seconds = 1
 
@@ -97,8 +100,19 @@ class Rig(Record):
             raise ValueError(f'chip.trigger_pin: the {self.target.name} has no pin {self.chip.trigger_pin}. Try "PB0".')
         if self.chip.trigger_pin in self.target.uart_pins[self.link.uart]:
             raise ValueError(f"chip.trigger_pin: the link uses {self.chip.trigger_pin}. Choose another pin.")
-        divisor = min(max((self.chip.clock_hz + 4 * self.link.baud) // (8 * self.link.baud), 1), 4096)
-        error = abs(self.chip.clock_hz / (8 * divisor) / self.link.baud - 1)
+        return self
+
+    @model_validator(mode="after")
+    def _check_baud(self) -> Self:
+        bit_cycles = self.chip.clock_hz / self.link.baud
+        if self.target.software_uart:
+            if bit_cycles < LEAST_SOFTWARE_BIT_CYCLES:
+                fastest = self.chip.clock_hz // LEAST_SOFTWARE_BIT_CYCLES
+                raise ValueError(
+                    f"link.baud: at {self.chip.clock_hz} Hz a software UART keeps up with {fastest} at most."
+                )
+            return self
+        error = abs(bit_cycles / (8 * min(max(int(bit_cycles / 8 + 0.5), 1), 4096)) - 1)
         if error > MOST_BAUD_ERROR:
             raise ValueError(
                 f"link.baud: at {self.chip.clock_hz} Hz the chip misses {self.link.baud} baud by {error:.1%}, over the "

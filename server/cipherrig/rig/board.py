@@ -12,7 +12,7 @@ from cipherrig.rig.fuses import fuse_problems
 from cipherrig.rig.harness import Call, HarnessClient, Identity, Outcome
 from cipherrig.rig.link import Link, Silence
 from cipherrig.rig.programmer import Fuses, Programmer
-from cipherrig.rig.timer import DECODERS, TimerDisturbed, TimerOverflow
+from cipherrig.rig.timer import TIMERS, TimerDisturbed, TimerOverflow
 
 CALL_CYCLES = 3
 """Added to every routine for its call, as Bao et al. and FELICS count."""
@@ -27,9 +27,10 @@ class Board:
 
     def __init__(self, rig: Rig, lock: int | None = None, on_write: Callable[[int], None] = lambda _: None) -> None:
         self.rig = rig
-        self.programmer = Programmer(rig.programmer, rig.target, lock)
+        self.programmer = Programmer(rig, lock)
         self.link = Link(rig.link)
         self.harness = HarnessClient(rig, self.link)
+        self.timer = TIMERS[rig.target.timer]
         self.fuses: Fuses | None = None
         self.overhead_cycles = 0
         self._on_write = on_write
@@ -119,12 +120,12 @@ class Board:
     def check_clock(self, image: Image) -> float:
         """Returns the clock rate by the host's clock. The difference of two delays leaves the link's latency out."""
         stated_hz = self.rig.chip.clock_hz
-        loops = int(min(_CLOCK_CHECK_S * stated_hz, self.rig.chip.cycle_limit / 2) / 6)
+        loops = int(min(_CLOCK_CHECK_S / len(self.timer.modes) * stated_hz, self.rig.chip.cycle_limit / 2) / 6)
         times = [time.monotonic()]
         for count in 1, loops + 1:
             self._delay(image, count)
             times.append(time.monotonic())
-        measured_hz = 6 * loops / max(times[2] - 2 * times[1] + times[0], 1e-6)
+        measured_hz = len(self.timer.modes) * 6 * loops / max(times[2] - 2 * times[1] + times[0], 1e-6)
         if abs(measured_hz / stated_hz - 1) > MOST_CLOCK_ERROR:
             raise RigFault(
                 f"the chip runs at about {measured_hz / 1e6:.2f} MHz, but chip.clock_hz says {stated_hz / 1e6:g} MHz. "
@@ -135,7 +136,7 @@ class Board:
 
     def cycles(self, outcome: Outcome) -> int:
         """Raises TimerDisturbed or TimerOverflow."""
-        return DECODERS[self.rig.target.timer](outcome.timer) - self.overhead_cycles
+        return self.timer.decode(outcome.timer) - self.overhead_cycles
 
     def answers(self) -> bool:
         return self.harness.identify(self.rig.link.timeout_s) is not None

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from cipherrig import paths
-from cipherrig.documents import read_toml, suggest
+from cipherrig.documents import read_toml, suggest, validate
 from cipherrig.errors import UsageError
 from cipherrig.records.rig import Rig
 from cipherrig.records.target import TARGETS
@@ -28,7 +28,11 @@ def with_target(rig: Rig, target: str) -> Rig:
         raise UsageError(f"--target: {target!r} is not a known chip. Use: {', '.join(TARGETS)}.")
     if target != rig.chip.target and rig.virtual is None:
         raise UsageError(f"--target: {rig.name} holds an {rig.chip.target}. Only a virtual rig can change its chip.")
-    return rig.model_copy(update={"chip": rig.chip.model_copy(update={"target": target})})
+    if target != rig.chip.target and rig.programmer.bootloader_bytes:
+        raise UsageError(f"--target: {rig.name} has a bootloader for its {rig.chip.target}. Use the rig `virtual`.")
+    changed = rig.model_dump(exclude_unset=True)
+    changed["chip"]["target"] = target
+    return validate(changed, Rig, f"{rig.name} with --target {target}")
 
 
 def private_rig(rig: Rig) -> Rig:

@@ -113,6 +113,7 @@ class Link:
         try:
             if self._port is None:
                 self._port = serial.Serial(settings.port, settings.baud, timeout=0, write_timeout=settings.timeout_s)
+                time.sleep(settings.open_delay_s)
             yield self._port
         except (OSError, termios.error, ValueError) as error:
             self.close()

@@ -11,8 +11,7 @@ from pathlib import Path
 
 from cipherrig.errors import RigFault
 from cipherrig.process import run_tool
-from cipherrig.records.rig import ProgrammerSettings
-from cipherrig.records.target import Target
+from cipherrig.records.rig import Rig
 
 _NO_CHIP = (
     "the programmer cannot reach the chip. Check its power, its clock and the ISP wiring, "
@@ -23,6 +22,7 @@ _DIAGNOSES = {
         "the programmer cannot be opened. Check its cable, programmer.port, and your permission to use it."
     ),
     "initialization failed|invalid device signature": _NO_CHIP,
+    "not in sync|not responding": "the bootloader does not answer. Check programmer.kind and .baud, and the port.",
     "expected signature": "the chip is not the one in the rig file. Check chip.target and the board.",
     "verification (mismatch|error)": "flash did not hold what was written. If this repeats, the chip is worn out.",
     "(can't|cannot) find programmer id": "avrdude does not know programmer.kind. List them with: avrdude -c '?'",
@@ -41,8 +41,9 @@ class Fuses:
 
 
 class Programmer:
-    def __init__(self, settings: ProgrammerSettings, target: Target, lock: int | None) -> None:
-        self._settings, self._target = settings, target
+    def __init__(self, rig: Rig, lock: int | None = None) -> None:
+        self._settings, self._target = rig.programmer, rig.target
+        self._port = rig.programmer.port or (rig.link.port if rig.programmer.bootloader_bytes else None)
         self._keep_open = [] if lock is None else [lock]
 
     @property
@@ -51,7 +52,7 @@ class Programmer:
         options = {
             "-c": settings.kind,
             "-p": self._target.avrdude_part,
-            "-P": settings.port,
+            "-P": self._port,
             "-b": settings.baud,
             "-B": settings.bit_clock_us,
         }
@@ -61,24 +62,27 @@ class Programmer:
         """For the rig's owner to run."""
         return shlex.join([*self.command, "-U", f"{memory}:w:{value:#04x}:m"])
 
-    def read_chip(self) -> Fuses:
-        """Checks the signature and reads the fuses. Like every call, it also resets the chip."""
-        reads = [word for memory in ("signature", "lfuse", "hfuse", "efuse") for word in ("-U", f"{memory}:r:-:h")]
+    def read_chip(self) -> Fuses | None:
+        """Checks the signature, reads the fuses unless a bootloader hides them, and resets the chip."""
+        fuses = () if self._settings.bootloader_bytes else ("lfuse", "hfuse", "efuse")
+        reads = [word for memory in ("signature", *fuses) for word in ("-U", f"{memory}:r:-:h")]
         output = self._run(reads, self._settings.timeout_s)
         values = bytes(int(digits, 16) for digits in re.findall(r"0x([0-9a-f]{1,2})\b", output, re.IGNORECASE))
-        if len(values) != 6 or values[:3] != self._target.signature:
-            raise RigFault(f"expected the {self._target.name}'s signature and three fuses, but avrdude read: {output}")
-        return Fuses(*values[3:])
+        if len(values) != 3 + len(fuses) or values[:3] != self._target.signature:
+            raise RigFault(f"expected the {self._target.name}'s signature and fuses, but avrdude read: {output}")
+        return Fuses(*values[3:]) if fuses else None
 
     def write(self, content: bytes) -> None:
         """Erases, writes and verifies."""
         if not 0 < len(content) <= self._target.flash_bytes:  # avrdude would cut it short and exit 0.
             raise ValueError(f"an image of {len(content)} bytes")
         timeout_s = self._settings.timeout_s + len(content) / self._settings.slowest_bytes_per_s
+        # A bootloader erases page by page, and the Mega's refuses to erase the chip.
+        no_erase = ["-D"] if self._settings.bootloader_bytes else []
         with tempfile.TemporaryDirectory(prefix="cipherrig-") as folder:
             (Path(folder) / "image.bin").write_bytes(content)
             # The format is given, so a colon in the folder's name cannot be taken for its separator.
-            self._run(["-U", f"flash:w:{folder}/image.bin:r"], timeout_s)
+            self._run([*no_erase, "-U", f"flash:w:{folder}/image.bin:r"], timeout_s)
 
     def _run(self, arguments: Sequence[str], timeout_s: float) -> str:
         try:

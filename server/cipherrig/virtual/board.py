@@ -52,7 +52,7 @@ class VirtualBoard:
         flash_file = flash_file or paths.home() / "boards" / f"{rig.name}-{rig.chip.target}.flash"
         flash_file.parent.mkdir(parents=True, exist_ok=True)
         arguments = [rig.chip.target, settings.crystal_hz or rig.chip.clock_hz, rig.link.uart, flash_file]
-        arguments += settings.fuses or rig.target.crystal_fuses
+        arguments += settings.fuses or rig.target.working_fuses
         simulator = build_simulator()
         with contextlib.ExitStack() as masters, contextlib.ExitStack() as slaves:
             descriptors: list[int] = []
@@ -72,6 +72,9 @@ class VirtualBoard:
             self._slaves = slaves.pop_all()
         try:
             self._answer()
+            if rig.programmer.bootloader_bytes:
+                self._ask("bootloader")
+                programmer_port = link_port
             for fault, value in settings.faults.items():
                 self.inject(fault, value)
         except BaseException:

@@ -9,17 +9,22 @@
 #include <simavr/sim_avr.h>
 
 enum { FUSE_LOW, FUSE_HIGH, FUSE_EXTENDED, FUSES };
+enum { UARTS = 4 };
 
 /* models.c: what simavr does not know about a chip. Addresses are in data space. */
 struct uart_registers {
     uint16_t data, status, control, divisor_low, divisor_high;
+    uint16_t port; /* instead, for a software UART; its DDR and PIN lie just below */
+    uint8_t receive_bit, transmit_bit;
 };
 
 struct model {
     const char *name;
     uint8_t signature[3];
     uint8_t factory_fuses[FUSES];
-    struct uart_registers uarts[2];
+    struct uart_registers uarts[UARTS];
+    bool lacks_multiplier;
+    bool bootloader_speaks_v2;
     uint32_t (*clock_hz)(const uint8_t *fuses, uint32_t crystal_hz);
     bool (*can_run)(const uint8_t *fuses);
 };
@@ -70,11 +75,21 @@ void chip_reset(avr_regbit_t cause);
 bool chip_is_busy(void);
 void chip_run(unsigned instructions);
 uint32_t chip_clock_hz(void);
+void chip_take_over(uint16_t address, avr_io_read_t read, avr_io_write_t write);
 
 /* programmer.c */
 extern struct pty programmer_pty;
 extern unsigned long programmer_erases;
 void programmer_serve(void);
+void programmer_feed(const struct pty *port, const uint8_t *bytes, size_t count);
+void flash_program(uint32_t start, const uint8_t *bytes, size_t count, bool erase_first);
+
+/* bootloader.c */
+extern int bootloader_opens; /* readable when the port has been opened; -1 with no bootloader */
+void bootloader_attach(void);
+void bootloader_port_opened(void);
+bool bootloader_has_port(void);
+bool bootloader_takes(const uint8_t *bytes, size_t count);
 
 /* uart.c */
 extern struct pty uart_pty;
@@ -83,6 +98,13 @@ void uart_reset(void);
 bool uart_has_room(void);
 void uart_receive(void);
 void uart_flush(void);
+bool uart_poll(void); /* whether a byte is there; asking in vain for long enough puts the board to sleep */
+bool uart_take(uint8_t *byte);
+void uart_put(uint8_t byte);
+
+/* soft_uart.c */
+void soft_uart_attach(const struct uart_registers *registers);
+void soft_uart_reset(void);
 
 /* watch.c: the simulator's own count of a routine, for tests and the profiler. */
 extern bool watching;

@@ -65,6 +65,13 @@ uint32_t chip_clock_hz(void)
     return chip.model->clock_hz(chip.fuses, chip.crystal_hz);
 }
 
+/* Replaces simavr's handlers of a register. With none, it is plain memory. */
+void chip_take_over(uint16_t address, avr_io_read_t read, avr_io_write_t write)
+{
+    chip.avr->io[AVR_DATA_TO_IO(address)].r.c = read;
+    chip.avr->io[AVR_DATA_TO_IO(address)].w.c = write;
+}
+
 void chip_reset(avr_regbit_t cause)
 {
     avr_t *avr = chip.avr;
@@ -72,7 +79,8 @@ void chip_reset(avr_regbit_t cause)
     avr->frequency = chip_clock_hz();
     avr_reset(avr);
     avr_regbit_set(avr, cause);
-    if (!chip.model->can_run(chip.fuses))
+    /* A blank chip would only run round its flash for ever. */
+    if (!chip.model->can_run(chip.fuses) || *(uint16_t *)avr->flash == 0xffff)
         avr->state = cpu_Crashed;
     chip.waiting = false;
     uart_reset();
@@ -90,13 +98,20 @@ static bool is_skip(uint16_t opcode)
            || (opcode & 0xfd00) == 0x9900;  /* sbic, sbis */
 }
 
-/* simavr takes an adiw or sbiw whose constant ends in 12 to 15 for two words when it skips it. So the skip is
- * shown a nop in its place. */
+static bool is_multiplication(uint16_t opcode)
+{
+    return (opcode & 0xfc00) == 0x9c00 || (opcode & 0xfe00) == 0x0200;
+}
+
+/* simavr multiplies on chips that cannot. It also takes an adiw or sbiw whose constant ends in 12 to 15
+ * for two words when it skips it, so the skip is shown a nop in its place. */
 static void step(avr_t *avr)
 {
     uint16_t *opcodes = (uint16_t *)(avr->flash + avr->pc), next = opcodes[1];
 
-    if ((next & 0xfe0c) == 0x960c && is_skip(opcodes[0])) {
+    if (chip.model->lacks_multiplier && is_multiplication(opcodes[0])) {
+        avr->state = cpu_Crashed;
+    } else if ((next & 0xfe0c) == 0x960c && is_skip(opcodes[0])) {
         opcodes[1] = 0;
         avr->run(avr);
         opcodes[1] = next;

@@ -31,6 +31,9 @@ static void obey(const char *line)
     } else if (!strcmp(line, "profile")) {
         fputs("ok", stdout);
         watch_print_profile();
+    } else if (!strcmp(line, "bootloader")) {
+        bootloader_attach();
+        fputs("ok", stdout);
     } else if (!strcmp(line, "erases")) {
         printf("ok %lu", programmer_erases);
     } else if (!strcmp(line, "power_cycle")) {
@@ -74,7 +77,7 @@ int main(int count, char **arguments)
     char **descriptors = arguments + 5 + FUSES;
     pty_adopt(&programmer_pty, atoi(descriptors[0]), atoi(descriptors[1]));
     pty_adopt(&uart_pty, atoi(descriptors[2]), atoi(descriptors[3]));
-    uart_attach(atoi(arguments[3]) & 1);
+    uart_attach(atoi(arguments[3]));
     chip_reset(chip.avr->reset_flags.porf);
     puts("ok");
     fflush(stdout);
@@ -84,12 +87,15 @@ int main(int count, char **arguments)
             {.fd = STDIN_FILENO, .events = POLLIN},
             {.fd = programmer_pty.master, .events = POLLIN},
             {.fd = uart_has_room() ? uart_pty.master : -1, .events = POLLIN},
+            {.fd = bootloader_opens, .events = POLLIN},
         };
-        poll(sources, 3, chip_is_busy() ? 0 : -1);
+        poll(sources, sizeof sources / sizeof *sources, chip_is_busy() ? 0 : -1);
         if (sources[0].revents)
             read_control();
         if (sources[1].revents)
             programmer_serve();
+        if (sources[3].revents)
+            bootloader_port_opened();
         if (sources[2].revents)
             uart_receive();
         chip_run(INSTRUCTIONS_BETWEEN_POLLS);

@@ -1,4 +1,5 @@
-/* An ISP programmer that speaks STK500v2, after Atmel's application note AVR068. */
+/* An ISP programmer that speaks STK500v2, after Atmel's application note AVR068. On the UART's port it is the
+ * Arduino Mega's bootloader, which erases page by page. */
 #include <string.h>
 #include <unistd.h>
 
@@ -67,18 +68,18 @@ static uint8_t instruct(const uint8_t *bytes)
 }
 
 /* Programming only clears bits, so a missing erase shows. */
-static void program(const uint8_t *bytes, size_t count)
+void flash_program(uint32_t start, const uint8_t *bytes, size_t count, bool erase_first)
 {
-    for (; count--; address++) {
-        uint8_t *cell = &chip.avr->flash[address & chip.avr->flashend];
-        *cell &= *bytes++;
-        if (faults.bad_cell == (long)address + 1)
+    for (uint32_t at = start; at < start + count; at++) {
+        uint8_t *cell = &chip.avr->flash[at & chip.avr->flashend];
+        *cell = (erase_first ? 0xff : *cell) & *bytes++;
+        if (faults.bad_cell == (long)at + 1)
             *cell ^= 1;
     }
 }
 
 /* Fills the answer behind its command and status, and returns its whole length. */
-static size_t answer(const uint8_t *request, uint8_t *reply)
+static size_t answer(const uint8_t *request, uint8_t *reply, bool in_bootloader)
 {
     size_t count = request[1] << 8 | request[2];
 
@@ -112,6 +113,10 @@ static size_t answer(const uint8_t *request, uint8_t *reply)
         chip.held_in_reset = false;
         return 2;
     case CHIP_ERASE:
+        if (in_bootloader) {
+            reply[1] = STATUS_FAILED;
+            return 2;
+        }
         memset(chip.avr->flash, 0xff, chip.avr->flashend + 1);
         programmer_erases++;
         return 2;
@@ -119,7 +124,8 @@ static size_t answer(const uint8_t *request, uint8_t *reply)
         if (fault_now(&faults.unplug))
             pty_close(&programmer_pty);
         else
-            program(request + 10, count);
+            flash_program(address, request + 10, count, in_bootloader);
+        address += count;
         return 2;
     case READ_FLASH:
         for (size_t i = 0; i < count; i++)
@@ -152,7 +158,7 @@ static uint8_t checksum(const uint8_t *bytes, size_t count)
     return sum;
 }
 
-static void handle(const uint8_t *message, size_t count)
+static void handle(const struct pty *port, const uint8_t *message, size_t count)
 {
     uint8_t reply[HEADER_BYTES + BODY_BYTES + 1] = {MESSAGE_START, message[1], 0, 0, TOKEN, message[HEADER_BYTES]};
     uint8_t *body = reply + HEADER_BYTES;
@@ -162,30 +168,37 @@ static void handle(const uint8_t *message, size_t count)
         body[0] = CHECKSUM_ERROR;
         body[1] = STATUS_BAD_CHECKSUM;
     } else {
-        length = answer(message + HEADER_BYTES, body);
+        length = answer(message + HEADER_BYTES, body, port == &uart_pty);
     }
     reply[2] = length >> 8;
     reply[3] = length;
     body[length] = checksum(reply, HEADER_BYTES + length);
     if (!silent)
-        pty_write(&programmer_pty, reply, HEADER_BYTES + length + 1);
+        pty_write(port, reply, HEADER_BYTES + length + 1);
 }
 
-void programmer_serve(void)
+void programmer_feed(const struct pty *port, const uint8_t *bytes, size_t received)
 {
     static uint8_t message[HEADER_BYTES + BODY_BYTES + 1];
     static size_t count;
-    uint8_t bytes[512];
-    ssize_t received = read(programmer_pty.master, bytes, sizeof bytes);
 
-    for (ssize_t i = 0; i < received; i++) {
+    for (size_t i = 0; i < received; i++) {
         message[count++] = bytes[i];
         size_t length = message[2] << 8 | message[3];
         if (message[0] != MESSAGE_START || (count == HEADER_BYTES && (message[4] != TOKEN || length > BODY_BYTES))) {
             count = 0;
         } else if (count > HEADER_BYTES && count == HEADER_BYTES + length + 1) {
-            handle(message, count);
+            handle(port, message, count);
             count = 0;
         }
     }
+}
+
+void programmer_serve(void)
+{
+    uint8_t bytes[512];
+    ssize_t received = read(programmer_pty.master, bytes, sizeof bytes);
+
+    if (received > 0)
+        programmer_feed(&programmer_pty, bytes, received);
 }

@@ -1,4 +1,5 @@
-/* A polled UART in place of simavr's, which ignores the baud rate. Bytes take no simulated time. */
+/* The wire to the host, and on it a polled UART in place of simavr's, which ignores the baud rate. Its bytes take no
+ * simulated time. */
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -29,7 +30,7 @@ static bool baud_matches(void)
 /* Carries bytes over the wire in place, and returns how many arrive. */
 static size_t carry(uint8_t *bytes, size_t count, long *lose, long *corrupt)
 {
-    bool garbled = !baud_matches();
+    bool garbled = !registers->port && !baud_matches();
     size_t kept = 0;
 
     for (size_t i = 0; i < count && !faults.cut_link; i++) {
@@ -42,63 +43,91 @@ static size_t carry(uint8_t *bytes, size_t count, long *lose, long *corrupt)
     return kept;
 }
 
-static uint8_t read_status(avr_t *avr, avr_io_addr_t address, void *unused)
+bool uart_poll(void)
 {
     bool pending = input_next < input_end;
 
-    (void)unused;
     if (!pending && ++empty_reads > IDLE_READS)
         chip.waiting = true;
-    return (avr->data[address] & U2X) | UDRE | TXC | (pending ? RXC : 0);
+    return pending;
+}
+
+bool uart_take(uint8_t *byte)
+{
+    empty_reads = 0;
+    if (input_next == input_end)
+        return false;
+    *byte = input[input_next++];
+    return true;
+}
+
+void uart_put(uint8_t byte)
+{
+    empty_reads = 0;
+    if (output_count < sizeof output)
+        output[output_count++] = byte;
+}
+
+static uint8_t read_status(avr_t *avr, avr_io_addr_t address, void *unused)
+{
+    (void)unused;
+    return (avr->data[address] & U2X) | UDRE | TXC | (uart_poll() ? RXC : 0);
 }
 
 static uint8_t read_data(avr_t *avr, avr_io_addr_t address, void *unused)
 {
+    uint8_t byte = 0;
+
     (void)avr, (void)address, (void)unused;
-    empty_reads = 0;
-    return input_next < input_end ? input[input_next++] : 0;
+    uart_take(&byte);
+    return byte;
 }
 
 static void write_data(avr_t *avr, avr_io_addr_t address, uint8_t byte, void *unused)
 {
     (void)address, (void)unused;
-    empty_reads = 0;
-    if (avr->data[registers->control] & TXEN && output_count < sizeof output)
-        output[output_count++] = byte;
-}
-
-static void take_over(uint16_t address, avr_io_read_t read, avr_io_write_t write)
-{
-    chip.avr->io[AVR_DATA_TO_IO(address)].r.c = read;
-    chip.avr->io[AVR_DATA_TO_IO(address)].w.c = write;
+    if (avr->data[registers->control] & TXEN)
+        uart_put(byte);
 }
 
 void uart_attach(int number)
 {
-    registers = &chip.model->uarts[number];
-    take_over(registers->data, read_data, write_data);
-    take_over(registers->status, read_status, NULL);
-    take_over(registers->control, NULL, NULL);
-    take_over(registers->divisor_low, NULL, NULL);
+    registers = &chip.model->uarts[number % UARTS];
+    if (registers->port) {
+        soft_uart_attach(registers);
+        return;
+    }
+    chip_take_over(registers->data, read_data, write_data);
+    chip_take_over(registers->status, read_status, NULL);
+    chip_take_over(registers->control, NULL, NULL);
+    chip_take_over(registers->divisor_low, NULL, NULL);
 }
 
 void uart_reset(void)
 {
     input_next = input_end = empty_reads = 0;
-    chip.avr->data[registers->control] = 0;
+    if (registers->port)
+        soft_uart_reset();
+    else
+        chip.avr->data[registers->control] = 0;
+}
+
+static bool is_listening(void)
+{
+    return registers->port || chip.avr->data[registers->control] & RXEN;
 }
 
 /* A busy chip is given time to take what it has, and to finish starting, before more arrives. */
 bool uart_has_room(void)
 {
-    return !chip_is_busy() || (input_next == input_end && chip.avr->data[registers->control] & RXEN);
+    return !chip_is_busy() || bootloader_has_port() || (input_next == input_end && is_listening());
 }
 
 void uart_receive(void)
 {
     ssize_t count = read(uart_pty.master, input, sizeof input);
 
-    if (count <= 0 || chip.held_in_reset || !(chip.avr->data[registers->control] & RXEN))
+    if (count <= 0 || bootloader_takes(input, count) || chip.held_in_reset || !is_listening())
         return;
     input_next = empty_reads = 0;
     input_end = carry(input, count, &faults.lose_in, &faults.corrupt_in);
