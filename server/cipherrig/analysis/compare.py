@@ -113,6 +113,7 @@ def compare(store: Store, old: Selection, new: Selection, overrides: Thresholds)
             **dict(judgement),
             **about.model_dump(include={"implementation", "scenario", "convention", "target", "simulated"}),
             **about.provenance.origin.model_dump(include={"project", "branch"}),
+            flags=about.provenance.flags,
             result_id=after.id if after else None,
             previous_id=before.id if before else None,
             previous_commit=commits[0],

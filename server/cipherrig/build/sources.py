@@ -58,9 +58,8 @@ def snapshot(folder: Path, manifest: Manifest, within: Path | None = None) -> So
     return from_files(files, (folder / MANIFEST).relative_to(root).as_posix())
 
 
-def from_files(files: Mapping[str, bytes], manifest_path: str) -> Sources:
-    """Adds the library files that they include, and reads nothing else from disk."""
-    root = paths.FIRMWARE / "include"
+def from_files(files: Mapping[str, bytes], manifest_path: str, root: Path = paths.FIRMWARE / "include") -> Sources:
+    """Adds the library files that they include, from `root`, and reads nothing else from disk."""
     library: dict[str, bytes] = {}
     pending = [name for content in files.values() for name in _included(content)]
     while pending:

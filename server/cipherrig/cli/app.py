@@ -11,6 +11,7 @@ from cipherrig import __version__
 from cipherrig.cli import (
     baseline,
     bench,
+    bisect,
     boards,
     browse,
     compare,
@@ -31,6 +32,7 @@ app.command()(run.run)
 app.command()(browse.results)
 app.command()(compare.compare)
 app.add_typer(baseline.app, name="baseline")
+app.command()(bisect.bisect)
 app.command()(standings.rank)
 app.command()(standings.portfolio)
 app.command()(standings.papers)

@@ -41,3 +41,17 @@ def record_run(
         store.finish_run(run_id, "interrupted")
         raise
     store.finish_run(run_id, "done")
+
+
+def measure_unstored(
+    store: Store, implementations: Sequence[Implementation], rig: Rig, options: Options
+) -> list[Result]:
+    """For results that belong in no series. The flash writes are still counted."""
+    found: dict[int, Result] = {}
+
+    class Collector(Recorder):
+        def result(self, position: int, result: Result, artifacts: Mapping[str, bytes]) -> None:
+            found[position] = result
+
+    measure(implementations, rig, options, Collector(store, rig, None, Listener()))
+    return [result for _, result in sorted(found.items())]

@@ -90,6 +90,7 @@ class Verdict(Judgement):
     convention: str
     target: str
     simulated: bool
+    flags: str
     git_commit: str | None
     previous_commit: str | None
     link: str | None = None

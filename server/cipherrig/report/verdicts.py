@@ -1,7 +1,7 @@
 """Verdicts as a table for the terminal, or as Markdown for a pull request."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import get_args
 
@@ -57,9 +57,14 @@ def _rows(verdicts: Sequence[Verdict]) -> list[list[str]]:
     # The rest of a series' name is shown only where it tells rows apart.
     details = [(each.convention, each.target, "simulated" if each.simulated else "silicon") for each in verdicts]
     varying = [index for index, values in enumerate(zip(*details, strict=True)) if len(set(values)) > 1]
+    namesakes = defaultdict(list)
+    for verdict in verdicts:
+        namesakes[verdict.implementation].append(set(verdict.flags.split()))
     rows = []
     for verdict, detail in sorted(zip(verdicts, details, strict=True), key=lambda pair: _gravity(pair[0])):
-        subject = [verdict.implementation, ", ".join([verdict.scenario, *(detail[index] for index in varying)])]
+        shared = set.intersection(*namesakes[verdict.implementation])
+        name = " ".join([verdict.implementation, *(flag for flag in verdict.flags.split() if flag not in shared)])
+        subject = [name, ", ".join([verdict.scenario, *(detail[index] for index in varying)])]
         if verdict.verdict in ("toolchain_changed", "fixed") or not (verdict.changes or verdict.verdict == "unchanged"):
             rows.append([*subject, "", "", "", "", "", verdict.verdict.replace("_", " ")])
         rows += ([*subject, *_cells(change)] for change in verdict.changes)

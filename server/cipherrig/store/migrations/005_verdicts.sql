@@ -76,14 +76,16 @@ CREATE VIEW series_list AS
 SELECT
     id, project, branch, on_default_branch,
     CASE WHEN on_default_branch THEN '(default)' WHEN branch = '' THEN '(detached)' ELSE branch END AS branch_label,
-    implementation, primitive, kind, scenario, convention, target, flags, simulated
+    implementation, primitive, kind, scenario, convention, target, flags, simulated,
+    target || CASE WHEN simulated THEN ', simulated' ELSE ', on silicon' END AS platform
 FROM series;
 
 CREATE VIEW verdict_log AS
 SELECT
     verdicts.id, verdicts.run_id, verdicts.series_id, result_id, previous_id, judged_at, project, branch,
-    on_default_branch, branch_label, implementation, primitive, kind, scenario, convention, target, simulated, verdict,
-    note, alerts, accepted, dirty, verdicts.git_commit, previous.git_commit AS previous_commit,
+    on_default_branch, branch_label, implementation, primitive, kind, scenario, convention, target, flags, simulated,
+    platform, verdict, note, alerts, accepted, dirty, verdicts.git_commit,
+    previous.git_commit AS previous_commit,
     coalesce(web_url, found_web_url) || CASE
         WHEN previous.git_commit != verdicts.git_commit
             THEN '/compare/' || previous.git_commit || '...' || verdicts.git_commit
@@ -125,38 +127,89 @@ SELECT
     implementation, primitive, kind, scenario, convention, target, board, simulated, standard, status, message, cycles,
     cycles_per_byte, code_bytes, ram_bytes, stack_bytes,
     ram_bytes + max(0, stack_bytes - CASE convention WHEN 'bare' THEN 6 ELSE 0 END) AS ranked_ram_bytes,
-    compiler, flags, image_hash
+    compiler, flags, image_hash, platform
 FROM series_list CROSS JOIN results ON results.id = (
     SELECT id FROM results WHERE series_id = series_list.id AND status != 'error' ORDER BY id DESC LIMIT 1
 );
 
--- One row for each operation of those results; for a hash, an operation is a message length.
-CREATE VIEW latest_operations AS
-SELECT latest_measurements.*, operation.key AS operation, operation.value AS operation_cycles
-FROM latest_measurements
-CROSS JOIN json_each((SELECT record FROM results WHERE id = latest_measurements.id), '$.operations') AS operation;
+-- Those of them that passed, with what their records say of each operation.
+CREATE VIEW latest_costs AS
+SELECT
+    latest.*,
+    json_extract(record, '$.operations') AS operations,
+    json_extract(record, '$.operations.decrypt') IS NOT NULL AS decrypts,
+    json_extract(record, '$.blocks') * json_extract(record, '$.block_bytes') AS data_bytes,
+    coalesce(json_extract(record, '$.operations.setup'), 0) + json_extract(record, '$.operations.encrypt')
+        AS encrypt_only_cycles,
+    json_extract(record, '$.encrypt_only.code_bytes') AS encrypt_only_code_bytes,
+    json_extract(record, '$.encrypt_only.ram_bytes')
+        + max(0, json_extract(record, '$.encrypt_only.stack_bytes') - CASE convention WHEN 'bare' THEN 6 ELSE 0 END)
+        AS encrypt_only_ram_bytes
+FROM latest_measurements AS latest CROSS JOIN results ON results.id = latest.id
+WHERE latest.status = 'passed';
 
--- What a program would need of each implementation: all of it, or a cipher's key setup and encryption alone.
-CREATE VIEW latest_footprints AS
-WITH latest AS (
-    SELECT latest_measurements.*, record FROM latest_measurements CROSS JOIN results USING (id)
-    WHERE latest_measurements.status = 'passed' AND scenario IN ('block', 'hash') AND convention = 'callable'
+-- The figure of merit, as analysis/ranking.py has it with equal weights. Those in a field do the same work.
+CREATE VIEW leaderboard AS
+SELECT
+    *,
+    1.0 * code_bytes / min(code_bytes) OVER field + 1.0 * ram_bytes / min(ram_bytes) OVER field
+        + cycles_per_byte / min(cycles_per_byte) OVER field AS merit
+FROM (
+    SELECT
+        id, project, branch_label, implementation, primitive, scenario, convention, platform, flags, encrypt_only,
+        CASE WHEN encrypt_only THEN encrypt_only_code_bytes ELSE code_bytes END AS code_bytes,
+        CASE WHEN encrypt_only THEN encrypt_only_ram_bytes ELSE ranked_ram_bytes END AS ram_bytes,
+        CASE
+            WHEN kind = 'hash' THEN cycles_per_byte
+            ELSE 1.0 * CASE WHEN encrypt_only THEN encrypt_only_cycles ELSE cycles END / data_bytes
+        END AS cycles_per_byte
+    FROM (
+        SELECT *, kind = 'cipher' AND (scenario = 'batch' OR NOT max(decrypts) OVER field) AS encrypt_only
+        FROM latest_costs
+        WINDOW field AS (PARTITION BY branch_label, platform, scenario, convention)
+    )
+    WHERE standard AND (kind = 'hash' OR encrypt_only OR decrypts)
 )
+WINDOW field AS (PARTITION BY branch_label, platform, scenario, convention);
+
+-- What a program would need of each implementation, as analysis/portfolio.py has it.
+CREATE VIEW portfolio AS
 SELECT
-    id, project, branch_label, implementation, primitive, target, simulated, standard, flags,
-    CASE kind WHEN 'hash' THEN 'hash' ELSE 'encrypt and decrypt' END AS purpose, code_bytes, ranked_ram_bytes,
-    CASE kind WHEN 'hash' THEN json_extract(record, '$.operations."1024"') ELSE cycles END AS cycles, cycles_per_byte
-FROM latest WHERE kind = 'hash' OR json_extract(record, '$.operations.decrypt') IS NOT NULL
-UNION ALL
-SELECT
-    id, project, branch_label, implementation, primitive, target, simulated, standard, flags, 'encrypt',
-    json_extract(record, '$.encrypt_only.code_bytes'),
-    json_extract(record, '$.encrypt_only.ram_bytes') + json_extract(record, '$.encrypt_only.stack_bytes'),
-    json_extract(record, '$.operations.setup') + json_extract(record, '$.operations.encrypt'), cycles_per_byte
-FROM latest WHERE kind = 'cipher';
+    id, project, branch_label, implementation, primitive, platform, flags, work,
+    CASE work WHEN 'encrypt' THEN encrypt_only_code_bytes ELSE code_bytes END AS code_bytes,
+    CASE work WHEN 'encrypt' THEN encrypt_only_ram_bytes ELSE ranked_ram_bytes END AS ram_bytes,
+    CASE work
+        WHEN 'encrypt' THEN encrypt_only_cycles WHEN 'hash' THEN json_extract(operations, '$."1024"') ELSE cycles
+    END AS cycles,
+    coalesce(data_bytes, 1024) AS data_bytes
+FROM latest_costs CROSS JOIN (SELECT 'encrypt' AS work UNION ALL SELECT 'encrypt+decrypt' UNION ALL SELECT 'hash')
+WHERE standard AND convention = 'callable'
+    AND scenario = CASE work WHEN 'hash' THEN 'hash' ELSE 'block' END AND (work != 'encrypt+decrypt' OR decrypts);
 
 CREATE VIEW latest_energy AS
 SELECT energy.*, on_default_branch, branch_label
 FROM energy_series
 CROSS JOIN energy ON energy.id = result_id
 CROSS JOIN series_list ON series_list.id = energy_series.series_id;
+
+CREATE INDEX flash_writes_by_time ON flash_writes (written_at);
+CREATE INDEX attempts_by_time ON attempts (started_at);
+
+CREATE VIEW flash_log AS SELECT written_at, board, simulated, size_bytes, run_id FROM flash_writes;
+
+CREATE VIEW attempt_log AS SELECT job_id, board, started_at, finished_at, outcome FROM attempts;
+
+-- The service's boards, and those that were only ever used from the command line.
+CREATE VIEW board_list AS
+SELECT name, simulated, state, health, cause, flash_writes, flash_endurance FROM board_status
+UNION ALL
+SELECT board, (SELECT simulated FROM flash_writes WHERE id = newest), 'not served', NULL, NULL, writes, 10000
+FROM (SELECT board, max(id) AS newest, count(*) AS writes FROM flash_writes GROUP BY board)
+WHERE board NOT IN (SELECT name FROM boards);
+
+CREATE VIEW rig_events AS
+SELECT happened_at, board, event, cause, job_id AS run_id FROM board_events
+UNION ALL
+SELECT judged_at, board, verdict, note, verdicts.run_id
+FROM verdicts INDEXED BY verdicts_of_note JOIN results ON results.id = result_id
+WHERE verdict != 'unchanged' AND verdict IN ('rig_fault', 'not_measured');
