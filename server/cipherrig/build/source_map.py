@@ -6,9 +6,9 @@ of expansion, and the linker moves them with the code. The copy is believed only
 """
 
 import bisect
+import codecs
 import contextlib
 import itertools
-import posixpath
 import re
 import struct
 import tempfile
@@ -18,12 +18,12 @@ from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
+from cipherrig.build.dwarf import Frame, read_frames
 from cipherrig.build.elf import read_elf
 from cipherrig.build.objects import compile_objects
-from cipherrig.build.toolchain import TIMEOUT_S, Toolchain
+from cipherrig.build.toolchain import Toolchain
 from cipherrig.build.unit import Unit, place_unit, relink
 from cipherrig.errors import ImplementationFault
-from cipherrig.process import run_tool
 from cipherrig.records.implementation import Implementation
 from cipherrig.records.manifest import Convention
 
@@ -31,21 +31,19 @@ UNKNOWN_FILE = "(no source)"
 
 _ASSEMBLY_SUFFIXES = (".S", ".s", ".inc")
 _LPM_REACH_BYTES = 0x10000
-_FIRST_LABEL = 1_000_000
-_MARK = re.compile(r"\.L(\d{7,})\x02\d+")
+_MARK_MACRO = r"""
+.ifndef .Lcipherrig_marks
+.Lcipherrig_marks = 1
+.macro cipherrig_mark name
+cipherrig.\name\().\@:
+.endm
+.endif
+"""
+_MARK = re.compile(r"cipherrig\.(before|after)(\d+)\.\d+")
 _COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|/\*(?s:.*?)\*/|//.*')
 _LABELS = re.compile(r"\s*(?:[\w.\\@()]+:\s*)*")
 _SYMBOL = struct.Struct("<IIIBBH")
 _FUNCTION_TYPE, _GLOBAL_BINDING = 2, 1
-
-
-@dataclass(frozen=True)
-class Frame:
-    file: str
-    """As the compiler saw it: in `source/` or `include/`."""
-    line: int
-    scope: str | None
-    """The macro or inlined function that the line is part of."""
 
 
 @dataclass(frozen=True)
@@ -71,11 +69,11 @@ class _Copy:
 
 
 class _DebugToolchain(Toolchain):
-    """Keeps local labels, and asks for DWARF: avr-gcc's plain -g gives stabs, which say nothing of inlining."""
+    """avr-gcc's plain -g gives stabs, which say nothing of inlining."""
 
     @property
     def flags(self) -> tuple[str, ...]:
-        return *super().flags, "-gdwarf-2", "-Wa,--keep-locals"
+        return *super().flags, "-gdwarf-2"
 
 
 def source_files(implementation: Implementation) -> dict[str, bytes]:
@@ -102,7 +100,7 @@ def locate(
             frames = dict(_expansions(copy, statements, addresses))
     if rest := [address for address in addresses if address not in frames]:
         with _rebuilt(implementation, convention, unit) as copy:
-            frames |= _debug_frames(copy, rest) if copy else {}
+            frames |= read_frames(copy.elf_path, copy.address, rest) if copy else {}
     functions = {symbol.address: symbol.name for symbol in _symbols(unit.elf_path) if symbol.starts_function}
     starts = sorted(functions)
     return {
@@ -125,7 +123,7 @@ def _rebuilt(implementation: Implementation, convention: Convention, unit: Unit)
         copy = None
         with contextlib.suppress(ImplementationFault):
             objects = compile_objects(implementation, unit.objects.target, convention, toolchain)
-            elf_path = relink(unit, objects, Path(folder), address, "-Wl,--discard-none")
+            elf_path = relink(unit, objects, Path(folder), address)
             if read_elf(elf_path).flash == place_unit(unit, address).flash:
                 copy = _Copy(elf_path, address)
         yield copy
@@ -139,10 +137,13 @@ def _mark_files(folder: str, files: Mapping[str, bytes], statements: list[Frame]
 
 
 def _mark(file: str, content: bytes, statements: list[Frame]) -> bytes:
-    """Puts statement n of `statements`, which it extends, between the labels 2n and 2n + 1 above the first."""
-    text = _COMMENT.sub(lambda found: found[1] or " " + "\n" * found[0].count("\n"), content.decode("latin-1"))
+    """Adds each statement to `statements`, and puts it between two labels that carry its number there."""
+    text = _COMMENT.sub(
+        lambda found: found[1] or " " + "\n" * found[0].count("\n"),
+        content.removeprefix(codecs.BOM_UTF8).decode("latin-1"),
+    )
     macros: list[str] = []
-    output, pending = [], ""
+    output, pending = [] if file.endswith(".inc") else [_MARK_MACRO], ""
     for number, line in enumerate(text.split("\n"), 1):
         first_number = number - pending.count("\n")
         line, pending = pending + line.rstrip(), ""
@@ -155,9 +156,8 @@ def _mark(file: str, content: bytes, statements: list[Frame]) -> bytes:
         elif statement.startswith(".endm"):
             del macros[-1:]
         elif re.match(r"[A-Za-z_\\](?![\w\\()]*\s*=)", statement):
-            label = _FIRST_LABEL + 2 * len(statements)
+            line = f"cipherrig_mark before{len(statements)}\n{line}\ncipherrig_mark after{len(statements)}"
             statements.append(Frame(file, first_number, macros[-1] if macros else None))
-            line = f"{label}:\n{line}\n{label + 1}:"
         output.append(line)
     return "\n".join(output).encode("latin-1")
 
@@ -170,28 +170,13 @@ def _expansions(
         stack: list[Frame] = []
         marks = [(symbol, found) for symbol in _symbols(path) if (found := _MARK.fullmatch(symbol.name))]
         for (mark, found), (following, _) in itertools.pairwise(marks):
-            number, closes = divmod(int(found[1]) - _FIRST_LABEL, 2)
-            if closes:
+            if found[1] == "after":
                 del stack[-1:]
             else:
-                stack.append(statements[number])
+                stack.append(statements[int(found[2])])
             if stack and mark.section == following.section and mark.name in placed:
                 start, end = (bisect.bisect_left(addresses, placed[each.name]) for each in (mark, following))
                 yield from ((address, tuple(stack)) for address in addresses[start:end])
-
-
-def _debug_frames(copy: _Copy, addresses: Sequence[int]) -> dict[int, tuple[Frame, ...]]:
-    frames = {}
-    for start in range(0, len(addresses), 4096):
-        asked = (hex(copy.address + address) for address in addresses[start : start + 4096])
-        answer = run_tool(["avr-addr2line", "-afi", "-e", str(copy.elf_path), *asked], timeout_s=TIMEOUT_S).stdout
-        for address, chain in re.findall(r"^(0x\w+)\n((?:(?!0x).*\n)*)", answer, re.MULTILINE):
-            found = re.findall(r"^(.*)\n(.*):([1-9]\d*)", chain, re.MULTILINE)[::-1]
-            frames[int(address, 16) - copy.address] = tuple(
-                Frame(posixpath.normpath(file), int(line), function if depth else None)
-                for depth, (function, file, line) in enumerate(found)
-            )
-    return frames
 
 
 def _symbols(path: Path) -> list[_Symbol]:
