@@ -1,5 +1,6 @@
 """Reads sizes, symbols and flash contents from ELF files."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,6 +47,23 @@ def read_elf(path: Path) -> Elf:
                 if section.name in (".text", ".data"):
                     contents[section.name] = section.data()
     return Elf(sections, symbols, contents.get(".text", b"") + contents.get(".data", b""))
+
+
+def symbol_contents(path: Path, names: Set[str]) -> dict[str, bytes]:
+    """The code or the initial value of each of these global symbols that an object file defines, if it fits a chip."""
+    contents = {}
+    with path.open("rb") as file:
+        elf = ELFFile(file)
+        table = elf.get_section_by_name(".symtab")
+        if isinstance(table, SymbolTableSection):
+            for symbol in map(table.get_symbol, range(table["sh_info"], table.num_symbols())):
+                if symbol.name in names and symbol["st_shndx"] == "SHN_COMMON":
+                    contents[symbol.name] = bytes(min(symbol["st_size"], 0x10000))
+                elif symbol.name in names and isinstance(symbol["st_shndx"], int):
+                    section = elf.get_section(symbol["st_shndx"])
+                    if section["sh_size"] <= 0x10000:
+                        contents[symbol.name] = section.data()[symbol["st_value"] :][: symbol["st_size"]]
+    return contents
 
 
 def inner_padding(path: Path) -> dict[str, int]:

@@ -31,7 +31,11 @@ class Objects:
 
 
 def recorded_flags(implementation: Implementation, toolchain: Toolchain) -> tuple[str, ...]:
-    return *toolchain.flags, *(f"-D{define}" for define in implementation.manifest.defines)
+    level, *flags = toolchain.flags
+    if implementation.sources.is_felics:
+        # FELICS builds with the default of its day, under which a header may define a variable.
+        flags = ["-fcommon" if flag == "-fno-common" else flag for flag in flags]
+    return implementation.optimisation or level, *flags, *(f"-D{define}" for define in implementation.manifest.defines)
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:

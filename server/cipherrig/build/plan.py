@@ -1,8 +1,10 @@
 """Decides which routines and buffers serve each scenario."""
 
+import difflib
 import math
-from collections.abc import Set
+from collections.abc import Mapping, Set
 
+from cipherrig.build.sources import compiled_files
 from cipherrig.errors import ImplementationFault
 from cipherrig.records.image import Plan, Routine
 from cipherrig.records.implementation import Implementation
@@ -30,11 +32,25 @@ _ARGUMENTS = {
     "final": ("state", "digest"),
 }
 MODE_LOOP_PREFIX = "cipherrig_"
+_UNDEFINED_ADVICE = "Check its spelling, and that it is not static (in assembly, that it is .global)."
+
+# A FELICS folder is built once for each scenario, and its Encrypt reads from flash in the build for ctr.
+_FELICS_ROUTINES = {
+    "setup": Routine("RunEncryptionKeySchedule", ("key", "schedule")),
+    "setup_decrypt": Routine("RunDecryptionKeySchedule", ("key", "schedule")),
+    "encrypt": Routine("Encrypt", _ARGUMENTS["encrypt"]),
+    "decrypt": Routine("Decrypt", _ARGUMENTS["decrypt"]),
+    "encrypt_flash": Routine("Encrypt", _ARGUMENTS["encrypt_flash"]),
+}
 
 
-def symbol_prefix(implementation: Implementation) -> str:
+def possible_routines(implementation: Implementation) -> Mapping[str, Routine]:
+    """The name and the arguments that each function has, if the implementation defines it."""
+    if implementation.sources.is_felics:
+        return _FELICS_ROUTINES
     defines = dict(define.partition("=")[::2] for define in implementation.manifest.defines)
-    return defines.get(f"{implementation.kind.upper()}_PREFIX", f"{implementation.kind}_")
+    prefix = defines.get(f"{implementation.kind.upper()}_PREFIX", f"{implementation.kind}_")
+    return {function: Routine(prefix + function, arguments) for function, arguments in _ARGUMENTS.items()}
 
 
 def ctr_blocks(cipher: Cipher) -> int:
@@ -52,8 +68,10 @@ class Interface:
         self._manifest = implementation.manifest
         self._primitive = implementation.primitive
         self._convention = convention
-        self._prefix = symbol_prefix(implementation)
-        self._defined = {function for function in _ARGUMENTS if self._prefix + function in symbols}
+        self._possible = possible_routines(implementation)
+        self._defined = {function for function, routine in self._possible.items() if routine.symbol in symbols}
+        self._strangers = set(symbols) - {routine.symbol for routine in self._possible.values()}
+        self._files = ", ".join(compiled_files(implementation.sources, self._manifest, implementation.name))
 
     def scenarios(self) -> tuple[Scenario, ...]:
         if isinstance(self._primitive, Hash):
@@ -101,6 +119,11 @@ class Interface:
             routines["decrypt"] = self._routine(f"decrypt{suffix}")
         return self._keyed(primitive, routines, {"data": blocks * size}, blocks)
 
+    def witness_plan(self, cipher: Cipher) -> Plan:
+        """For checking a mode with no model. It leaves decryption out, since it shares the chip with the mode."""
+        self._whole_orders(1, "block")
+        return self._keyed(cipher, {"encrypt": self._routine("encrypt")}, {"data": cipher.block_bytes}, 1)
+
     def expansion_plan(self, cipher: Cipher) -> Plan:
         """For making the schedules that `ctr` reads from flash."""
         sizes = [self._manifest.flash_schedule_bytes or 0, self._manifest.schedule_bytes or 0]
@@ -136,10 +159,11 @@ class Interface:
         return Routine(MODE_LOOP_PREFIX + function, _ARGUMENTS[function])
 
     def _routine(self, function: str) -> Routine:
-        arguments = _ARGUMENTS[function]
+        routine = self._possible[function]
         if function not in self._defined:
+            close = difflib.get_close_matches(routine.symbol, sorted(self._strangers), n=1, cutoff=0.75)
             raise ImplementationFault(
-                f"{self._prefix}{function}({', '.join(arguments)}) is not defined. Check its spelling, "
-                "and that it is not static (in assembly, that it is .global)."
+                f"{routine.symbol}({', '.join(routine.arguments)}) is not defined in {self._files:.200}. "
+                + (f"Should {close[0]} have that name?" if close else _UNDEFINED_ADVICE)
             )
-        return Routine(self._prefix + function, arguments)
+        return routine

@@ -14,6 +14,8 @@ MOST_CIPHER_BLOCK_BYTES = 128
 def resolve_primitive(manifest: Manifest, where: str) -> Primitive:
     try:
         primitive = primitives.find(manifest.primitive.lower()) or _new_primitive(manifest)
+        if manifest.model is not None and primitive.vectors:
+            raise ValueError(f"model: cipherrig has its own model of {primitive.name}. Remove the line.")
         for field in "block_bytes", "key_bytes", "digest_bytes":
             stated, actual = getattr(manifest, field), getattr(primitive, field, None)
             if stated not in (None, actual):

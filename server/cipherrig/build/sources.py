@@ -11,7 +11,7 @@ from pathlib import Path
 
 from cipherrig import paths
 from cipherrig.errors import UsageError
-from cipherrig.records.implementation import Sources
+from cipherrig.records.implementation import FELICS_INFO, Sources
 from cipherrig.records.manifest import Manifest
 
 MANIFEST = "impl.toml"
@@ -23,14 +23,18 @@ MOST_BYTES = 32 << 20
 _INCLUDE = re.compile(rb'(?:#[ \t]*include|\.include|\.incbin)[ \t]*["<]([^">\n\0]+)[">]')
 
 
-def snapshot(folder: Path, manifest: Manifest, within: Path | None = None) -> Sources:
+def snapshot(folder: Path, manifest: Manifest, within: Path | None = None, manifest_name: str = MANIFEST) -> Sources:
     """Reads the folder's files and what they include. With `within`, nothing outside that folder is read."""
     folder = folder.resolve()
     search = [folder, *(_tidy(folder / name) for name in manifest.include_dirs)]
     for directory in search[1:]:
         if not directory.is_dir():
             raise UsageError(f"{folder / MANIFEST}: include_dirs: there is no folder {directory}.")
-    pending = [folder / MANIFEST]
+    pending = [folder / manifest_name]
+    if manifest.model is not None:
+        pending.append(_tidy(folder / manifest.model))
+        if not pending[-1].is_file() or os.path.isabs(manifest.model):  # noqa: PTH117
+            raise UsageError(f"{folder / MANIFEST}: model: there is no file {manifest.model} relative to it.")
     for pattern in manifest.sources or ("*",):
         if os.path.isabs(pattern):  # noqa: PTH117
             raise UsageError(f"{folder / MANIFEST}: sources: write {pattern} relative to the manifest.")
@@ -55,13 +59,17 @@ def snapshot(folder: Path, manifest: Manifest, within: Path | None = None) -> So
 
     root = Path(os.path.commonpath([*search, *contents]))
     files = {path.relative_to(root).as_posix(): content for path, content in contents.items()}
-    return from_files(files, (folder / MANIFEST).relative_to(root).as_posix())
+    manifest_path = (folder / manifest_name).relative_to(root).as_posix()
+    # A FELICS folder builds without its implementation.info.
+    return from_files({manifest_path: b""} | files, manifest_path)
 
 
 def from_files(files: Mapping[str, bytes], manifest_path: str, root: Path = paths.FIRMWARE / "include") -> Sources:
-    """Adds the library files that they include, from `root`, and reads nothing else from disk."""
+    """Adds the library files that they include, from `root` or for FELICS its own, and reads nothing else from disk."""
+    if is_felics := posixpath.basename(manifest_path) == FELICS_INFO:
+        root = paths.FIRMWARE / "felics"
     library: dict[str, bytes] = {}
-    pending = [name for content in files.values() for name in _included(content)]
+    pending = ["cipher.h"] * is_felics + [name for content in files.values() for name in _included(content)]
     while pending:
         name = posixpath.normpath(pending.pop())
         if name not in library and not name.startswith(("/", "..")) and os.path.isfile(root / name):  # noqa: PTH113
@@ -88,7 +96,7 @@ def compiled_files(sources: Sources, manifest: Manifest, where: str) -> list[str
         if not matches:
             raise UsageError(
                 f"{where}: sources: no .c or .S file matches {pattern}."
-                if manifest.sources
+                if manifest.sources and not sources.is_felics
                 else f"{where}: there is no .c or .S file beside it."
             )
         chosen |= dict.fromkeys(matches)

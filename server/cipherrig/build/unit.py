@@ -11,7 +11,7 @@ from pathlib import Path
 from cipherrig import cache, paths
 from cipherrig.build.elf import RAM_OFFSET, Elf, read_elf
 from cipherrig.build.objects import Objects, write_files
-from cipherrig.build.plan import MODE_LOOP_PREFIX, ctr_blocks, symbol_prefix
+from cipherrig.build.plan import MODE_LOOP_PREFIX, ctr_blocks, possible_routines
 from cipherrig.records.image import Plan
 from cipherrig.records.implementation import Implementation
 from cipherrig.records.primitive import Cipher
@@ -122,8 +122,8 @@ def _mode_defines(implementation: Implementation, plan: Plan) -> list[str]:
     cipher = implementation.primitive
     if not isinstance(cipher, Cipher) or not any(r.symbol.startswith(MODE_LOOP_PREFIX) for r in plan.routines.values()):
         return []
-    prefix = symbol_prefix(implementation)
-    calls = (f"-D{function.upper()}={prefix}{function}" for function in ("encrypt", "decrypt", "encrypt_flash"))
+    routines = possible_routines(implementation)
+    calls = (f"-D{name.upper()}={routines[name].symbol}" for name in ("encrypt", "decrypt", "encrypt_flash"))
     return [f"-DBLOCK_BYTES={cipher.block_bytes}", f"-DCTR_BLOCKS={ctr_blocks(cipher)}", *calls]
 
 

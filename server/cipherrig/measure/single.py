@@ -13,7 +13,7 @@ from cipherrig.measure.events import Listener
 from cipherrig.measure.hashes import digest_on_board
 from cipherrig.measure.pipeline import start_building, worker_pool
 from cipherrig.measure.session import Session
-from cipherrig.measure.tasks import Options, Task
+from cipherrig.measure.tasks import Options, Task, compile_implementation
 from cipherrig.records.image import Image
 from cipherrig.records.implementation import Implementation
 from cipherrig.records.primitive import Hash
@@ -63,6 +63,8 @@ def compute(
     implementation: Implementation, direction: Direction, key: bytes, data: bytes, rig: Rig, listener: Listener
 ) -> bytes:
     """One block or one digest, as the board gives it. Nothing compares it with a model."""
+    if implementation.sources.is_felics:
+        implementation, _ = compile_implementation(implementation, rig.target, CALLABLE)
     _check_request(implementation, direction, key, data)
     with load_single(implementation, rig, CALLABLE, listener, "" if direction == "hash" else direction) as loaded:
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from cipherrig.build.objects import compile_objects
+from cipherrig.build import felics
+from cipherrig.build.objects import Objects, compile_objects
 from cipherrig.build.plan import Interface
 from cipherrig.build.toolchain import BuildFailure, Toolchain
 from cipherrig.build.unit import Unit, link_unit
@@ -46,17 +47,19 @@ class Task:
 def build_tasks(implementation: Implementation, target: Target, options: Options) -> tuple[list[Task], list[str]]:
     """Returns the tasks, and a notice for each thing that was asked for and is passed over."""
     manifest, name = implementation.manifest, implementation.name
-    if options.convention == "bare" and not manifest.bare:
+    if options.convention == "bare" and not manifest.bare and not implementation.fault:
         return [], [f"{name}: passed over, as it does not serve the bare convention."]
     declared = ("hash",) if implementation.kind == "hash" else manifest.scenarios
     possible: Sequence[Scenario] = declared or ("block", "cbc", "ctr", "batch")
+    if not implementation.sources.files:  # It could not be loaded, so nobody knows what it serves.
+        possible = declared = options.scenarios or ("block",)
     if not _wanted(possible, options):
         return [], _not_served(name, possible, options)
     try:
-        objects = compile_objects(implementation, target, options.convention, options.toolchain)
+        implementation, objects = compile_implementation(implementation, target, options)
     except ImplementationFault as fault:
         scenarios = _wanted(possible if declared or options.scenarios else ("block", "cbc"), options)
-        return [Task(implementation, scenario, _log(fault, ""), fault=fault) for scenario in scenarios], []
+        return _excused([Task(implementation, scenario, _log(fault, ""), fault=fault) for scenario in scenarios], [])
 
     interface = Interface(implementation, objects.symbols, options.convention)
     tasks, notices = [], _not_served(name, interface.scenarios(), options)
@@ -65,16 +68,44 @@ def build_tasks(implementation: Implementation, target: Target, options: Options
             notices.append(f"{name}: {scenario} is passed over, as the bare convention needs its own mode routines.")
             continue
         try:
-            unit = link_unit(implementation, objects, interface.plan(scenario))
-            witness = expander = None
-            if isinstance(cipher := implementation.primitive, Cipher):
-                if cipher.encrypt is None and scenario != "block":
-                    witness = link_unit(implementation, objects, interface.plan("block"))
-                if scenario == "ctr":
-                    expander = link_unit(implementation, objects, interface.expansion_plan(cipher))
-            tasks.append(Task(implementation, scenario, objects.log, unit, witness, expander))
+            tasks.append(_link_task(implementation, objects, interface, scenario))
         except ImplementationFault as fault:
             tasks.append(Task(implementation, scenario, _log(fault, objects.log), fault=fault))
+    return _excused(tasks, notices)
+
+
+def compile_implementation(
+    implementation: Implementation, target: Target, options: Options
+) -> tuple[Implementation, Objects]:
+    """The implementation that it returns knows its sizes, which a FELICS folder does not until it is compiled."""
+    if implementation.fault:
+        raise ImplementationFault(implementation.fault)
+    if implementation.sources.is_felics:
+        return felics.build(implementation, "block", target, options.toolchain)
+    return implementation, compile_objects(implementation, target, options.convention, options.toolchain)
+
+
+def _link_task(implementation: Implementation, objects: Objects, interface: Interface, scenario: Scenario) -> Task:
+    timed, timed_interface = objects, interface
+    if implementation.sources.is_felics and scenario != "block":
+        timed = felics.build_mode(implementation, scenario, objects)
+        timed_interface = Interface(implementation, timed.symbols, "callable")
+    unit = link_unit(implementation, timed, timed_interface.plan(scenario))
+    witness = expander = None
+    if isinstance(cipher := implementation.primitive, Cipher):
+        if cipher.encrypt is None and scenario != "block":
+            witness = link_unit(implementation, objects, interface.witness_plan(cipher))
+        if scenario == "ctr":
+            expander = link_unit(implementation, objects, interface.expansion_plan(cipher))
+    return Task(implementation, scenario, timed.log, unit, witness, expander)
+
+
+def _excused(tasks: list[Task], notices: list[str]) -> tuple[list[Task], list[str]]:
+    """A FELICS tree also holds code for other processors, and primitives of other kinds."""
+    if tasks and all(task.fault for task in tasks):
+        implementation = tasks[0].implementation
+        if implementation.sources.is_felics and (excuse := felics.excuse(implementation.sources)):
+            return [], [f"{implementation.name}: passed over, as {excuse}."]
     return tasks, notices
 
 

@@ -8,6 +8,8 @@ from cipherrig.records.manifest import Manifest
 from cipherrig.records.primitive import Hash, Primitive
 from cipherrig.records.result import Origin
 
+FELICS_INFO = "implementation.info"
+
 
 @dataclass(frozen=True)
 class Sources:
@@ -16,7 +18,11 @@ class Sources:
     files: Mapping[str, bytes]
     manifest_path: str
     library: Mapping[str, bytes]
-    """The headers and macros from firmware/include that `files` use."""
+    """The headers and macros from firmware/include, or from firmware/felics, that `files` use."""
+
+    @property
+    def is_felics(self) -> bool:
+        return self.manifest_path.rpartition("/")[2] == FELICS_INFO
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,10 @@ class Implementation:
     primitive: Primitive
     sources: Sources
     origin: Origin
+    optimisation: str | None = None
+    """A flag such as `-O2`, in place of the toolchain's."""
+    fault: str | None = None
+    """Why it cannot be built. It becomes a failed result."""
 
     @property
     def name(self) -> str:

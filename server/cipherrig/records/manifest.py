@@ -42,11 +42,20 @@ class Manifest(Record):
     block_bytes: int | None = Field(default=None, ge=2, le=256)
     key_bytes: int | None = Field(default=None, ge=1, le=256)
     digest_bytes: int | None = Field(default=None, ge=1, le=256)
+    model: str | None = None
     vectors: tuple[KnownAnswer, ...] = Field(default=(), max_length=64)
 
     @property
     def standard(self) -> bool:
         return self.bit_order is None
+
+    @field_validator("sources", "include_dirs", "model")
+    @classmethod
+    def _check_paths(cls, paths: tuple[str, ...] | str | None) -> tuple[str, ...] | str | None:
+        for path in [paths] if isinstance(paths, str) else paths or ():
+            if len(path) > 250 or re.search(r"[\x00-\x1f\\]", path):
+                raise ValueError(f"{path!r:.60} is not a path of up to 250 characters, with / between its folders.")
+        return paths
 
     @field_validator("defines", mode="before")
     @classmethod

@@ -1,0 +1,2 @@
+/* Some folders include this for their debugging output, which is never compiled here. */
+#include "cipher.h"

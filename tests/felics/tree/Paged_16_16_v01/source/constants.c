@@ -1,0 +1,3 @@
+#include "constants.h"
+
+ROM_DATA_BYTE page[256] = {[0 ... 0x14] = 0x11, 0x77, [0x16 ... 0xff] = 0x22};

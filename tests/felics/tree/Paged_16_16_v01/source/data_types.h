@@ -1,0 +1,2 @@
+#define ALIGNED __attribute__((aligned(256)))
+#include "cipher.h"

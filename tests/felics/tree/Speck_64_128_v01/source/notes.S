@@ -1,0 +1,1 @@
+This is not assembly, and must not be built.
