@@ -72,10 +72,15 @@ def with_encryption_sizes(result: Result) -> Result:
 
 def costs(results: Sequence[Result], encrypt_only: bool) -> list[Cost]:
     """Of passed results, in their order."""
+    return [_cost(result, label, encrypt_only) for result, label in zip(results, labels(results), strict=True)]
+
+
+def labels(results: Sequence[Result]) -> list[str]:
+    """Each one's implementation, with its project and flags if another has its name."""
     namesakes = defaultdict(list)
     for result in results:
         namesakes[result.implementation].append(result)
-    return [_cost(result, _label(result, namesakes[result.implementation]), encrypt_only) for result in results]
+    return [_label(result, namesakes[result.implementation]) for result in results]
 
 
 def _label(result: Result, namesakes: Sequence[Result]) -> str:

@@ -74,15 +74,21 @@ def unloadable(folder_name: str, origin: Origin, message: str) -> Implementation
 
 
 def at_levels(implementations: Sequence[Implementation], levels: Iterable[str]) -> list[Implementation]:
-    """Each at each optimisation level. A level is written as in `2`, `O2`, `-O2`, `2,s` or `all`."""
+    """Each at each optimisation level, or as it is if there is none."""
+    flags = level_flags(levels)
+    swept = [replace(implementation, optimisation=flag) for implementation in implementations for flag in flags]
+    return swept or list(implementations)
+
+
+def level_flags(levels: Iterable[str]) -> list[str]:
+    """A level is written as in `2`, `O2`, `-O2`, `2,s` or `all`."""
     flags = []
     for text in (text for each in levels for text in each.replace(",", " ").split() or [""]):
         level = text.lower().removeprefix("-").removeprefix("o")
         if level not in (*LEVELS, "all"):
             raise UsageError(f"--opt: {text!r} is not an optimisation level. Use {', '.join(LEVELS)} or all.")
         flags += [f"-O{each}" for each in (SWEPT_LEVELS if level == "all" else [level])]
-    unique = [*dict.fromkeys(flags)] or [None]
-    return [replace(implementation, optimisation=flag) for implementation in implementations for flag in unique]
+    return list(dict.fromkeys(flags))
 
 
 def _folders(selector: str, shipped: dict[str, Path]) -> list[Path]:

@@ -27,9 +27,16 @@ ConventionOption = Annotated[ConventionChoice, typer.Option("--convention", help
 ScenariosOption = Annotated[
     list[ScenarioChoice] | None, typer.Option("--scenario", help="Only this scenario. May be repeated.")
 ]
+OptOption = Annotated[
+    list[str] | None,
+    typer.Option("--opt", metavar="LEVELS", help="Measure at each optimisation level, as in 2,s. `all` is 1,2,3,s."),
+]
+CompilerOption = Annotated[str | None, typer.Option("--compiler", metavar="PATH", help="Another avr-gcc.")]
 SelectorsArgument = Annotated[
     list[str] | None,
-    typer.Argument(metavar="SELECTOR...", help="A primitive, an implementation or a folder.", show_default=False),
+    typer.Argument(
+        metavar="SELECTOR...", help="A primitive, an implementation, a folder or a tree.", show_default=False
+    ),
 ]
 ImplementationArgument = Annotated[
     str, typer.Argument(metavar="IMPLEMENTATION", help="An implementation or a folder.", show_default=False)

@@ -1,16 +1,16 @@
 """`cipherrig run`."""
 
-import json
-import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cipherrig.cli.options import (
+    CompilerOption,
     ConventionChoice,
     ConventionOption,
     JsonOption,
+    OptOption,
     RigOption,
     ScenariosOption,
     SelectorsArgument,
@@ -20,7 +20,6 @@ from cipherrig.cli.options import (
 from cipherrig.errors import UsageError
 
 if TYPE_CHECKING:
-    from cipherrig.measure.tasks import Options
     from cipherrig.records.result import Result
 
 
@@ -31,24 +30,29 @@ def run(
     target: TargetOption = None,
     scenarios: ScenariosOption = None,
     convention: ConventionOption = ConventionChoice.callable,
+    levels: OptOption = None,
+    compiler: CompilerOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Build, flash, verify and measure implementations, and store the results."""
-    from cipherrig.build import catalog
     from cipherrig.cli.progress import ProgressBar
+    from cipherrig.measure.local import load_local, name_request, named_toolchain
     from cipherrig.measure.recording import record_run
     from cipherrig.measure.tasks import Options
     from cipherrig.records.result import exit_status
     from cipherrig.rig.description import load_rig
+    from cipherrig.store.earlier import earlier_results
     from cipherrig.store.results import Store
 
     if bool(selectors) == everything:
         raise UsageError("Name what to run, as in `cipherrig run prince`, or give --all, but not both.")
     rig = load_rig(rig_name, target)
-    implementations = catalog.select(selectors) if selectors else catalog.select_all()
-    options = Options(tuple(scenario.value for scenario in scenarios or ()), convention.value)
+    implementations = load_local(selectors or [], levels or [])
+    options = Options(
+        tuple(scenario.value for scenario in scenarios or ()), convention.value, named_toolchain(compiler)
+    )
     with Store() as store:
-        run_id = store.start_run(request=_request(selectors or [], options))
+        run_id = store.start_run(request=name_request(selectors or [], levels or [], options))
         try:
             with ProgressBar() as bar:
                 record_run(store, run_id, implementations, rig, options, bar)
@@ -56,22 +60,19 @@ def run(
             show_run(run_id, store.results(run_id), as_json)
             raise
         results = store.results(run_id)
-    show_run(run_id, results, as_json)
+        earlier = earlier_results(store, results)
+    show_run(run_id, results, as_json, earlier)
     raise typer.Exit(exit_status(results))
 
 
-def _request(selectors: Sequence[str], options: "Options") -> str:
-    """The same for runs that should have the same results, however the folders were spelt."""
-    names = {os.path.realpath(each) if os.path.exists(each) else each.lower() for each in selectors}  # noqa: PTH110
-    return json.dumps([sorted(names), sorted(set(options.scenarios)), options.convention, options.toolchain.flags])
-
-
-def show_run(run_id: str, results: Sequence["Result"], as_json: bool) -> None:
+def show_run(
+    run_id: str, results: Sequence["Result"], as_json: bool, earlier: Mapping[int, "Result"] | None = None
+) -> None:
     from cipherrig.report.terminal import make_console, plain, print_results, summary
 
     if as_json:
         print_json({"run": run_id, "results": [result.model_dump(mode="json") for result in results]})
     else:
         console = make_console()
-        print_results(console, results)
+        print_results(console, results, earlier)
         console.print(plain(f"Run {run_id}: {summary(results)}."))

@@ -18,14 +18,14 @@ _FLASH_ADVICE = (
 
 
 @contextlib.contextmanager
-def advising(implementation: Implementation, board: Board, slots: list[Slot]) -> Iterator[None]:
-    """Adds advice to a cipher's wrong answer. The last slot is asked, if it can take a key."""
+def advising(implementation: Implementation, board: Board, slot: Slot) -> Iterator[None]:
+    """Adds advice to a cipher's wrong answer. The slot is asked, if it can take a key."""
     try:
         yield
     except WrongAnswer as wrong:
         cipher, advice = implementation.primitive, ""
-        if isinstance(cipher, Cipher) and implementation.manifest.standard and "setup" in slots[-1].plan.routines:
-            advice = _other_byte_order(Session(board, slots[-1], check_registers=False), cipher)
+        if isinstance(cipher, Cipher) and implementation.manifest.standard and "setup" in slot.plan.routines:
+            advice = _other_byte_order(Session(board, slot, check_registers=False), cipher)
         if not advice and "counter" in wrong.inputs:
             advice = wrong.advice or _FLASH_ADVICE
         raise WrongAnswer(wrong.finding, wrong.inputs, advice or wrong.advice) from None

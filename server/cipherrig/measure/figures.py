@@ -8,6 +8,7 @@ from typing import Any
 from cipherrig import __version__
 from cipherrig.build.objects import recorded_flags
 from cipherrig.build.sources import to_archive
+from cipherrig.measure.advice import advising
 from cipherrig.measure.ciphers import board_oracle, make_trials, run_trials
 from cipherrig.measure.hashes import run_hash
 from cipherrig.measure.session import Session
@@ -34,10 +35,11 @@ def measure_task(
         tally = run_hash(session, primitive)
         checks = ["model" if primitive.digest else "whole against pieces"]
     else:
-        oracle = primitive.encrypt or board_oracle(Session(board, slots[-1], check_registers), primitive, manifest)
-        trials = make_trials(primitive, manifest, task.scenario, plan.blocks or 1, oracle)
-        session = session_type(board, slots[0], check_registers)
-        tally = run_trials(session, trials, primitive.block_bytes)
+        with advising(task.implementation, board, slots[-1]):
+            oracle = primitive.encrypt or board_oracle(Session(board, slots[-1], check_registers), primitive, manifest)
+            trials = make_trials(primitive, manifest, task.scenario, plan.blocks or 1, oracle)
+            session = session_type(board, slots[0], check_registers)
+            tally = run_trials(session, trials, primitive.block_bytes)
         checks = ["model"] if primitive.encrypt else ["own block routine"] if task.witness else []
         checks += ["round trip"] if "decrypt" in plan.routines else []
     session.check_stray_writes()
@@ -80,6 +82,7 @@ def write_up(
         origin=implementation.origin,
         source_hash=hashes["sources"],
         compiler=options.toolchain.version,
+        compiler_path=options.toolchain.compiler if "/" in options.toolchain.compiler else None,
         flags=" ".join(recorded_flags(implementation, options.toolchain)),
         cipherrig_version=__version__,
         harness_version=HARNESS_VERSION,

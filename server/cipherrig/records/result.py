@@ -32,6 +32,8 @@ class Provenance(Record):
     origin: Origin
     source_hash: str
     compiler: str
+    compiler_path: str | None = None
+    """If another than the avr-gcc on the PATH was named."""
     flags: str
     cipherrig_version: str
     harness_version: int
@@ -93,6 +95,11 @@ class Result(Record):
             longest = max(self.operations, key=int)
             return self.operations[longest] / int(longest)
         return self.operations["encrypt"] / (self.blocks * self.block_bytes)
+
+    @property
+    def optimisation(self) -> str:
+        """Such as `-Os`."""
+        return self.provenance.flags.partition(" ")[0]
 
     @property
     def ranked_ram_bytes(self) -> int | None:

@@ -4,13 +4,14 @@ import re
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from cipherrig.analysis.costs import labels
 from cipherrig.records.result import Result, Run
 
 _UNWRAPPED_COLUMNS = 10_000
@@ -38,8 +39,12 @@ def make_table(columns: Iterable[str], rows: Iterable[Sequence[object]]) -> Tabl
     return table
 
 
-def print_results(console: Console, results: Sequence[Result]) -> None:
-    """One ranked table for each scenario, then the failures and notes. Simulation and silicon never share a table."""
+def print_results(console: Console, results: Sequence[Result], earlier: Mapping[int, Result] | None = None) -> None:
+    """One ranked table for each scenario, then the failures and notes. Simulation and silicon never share a table.
+
+    `earlier` has, by a result's id, the one to show its changes against.
+    """
+    earlier = earlier or {}
     groups: dict[tuple[int, str, str, str, bool], list[Result]] = defaultdict(list)
     for result in results:
         if result.status == "passed":
@@ -49,34 +54,49 @@ def print_results(console: Console, results: Sequence[Result]) -> None:
         basis = "hashing 1024 bytes" if scenario == "hash" else "encryption"
         heading = f"{scenario}, {convention}, {target}, {'simulated' if simulated else 'on silicon'}"
         console.print(Text.assemble((heading, "bold"), (f"  (ranked by cycles per byte of {basis})", "dim")))
-        console.print(_ranked_table(group))
+        console.print(_ranked_table(group, earlier))
         console.print()
+    if earlier:
+        moved = any(_figures(each) != _figures(earlier.get(each.id or 0, each)) for each in results)
+        line = "(...) is the change since" if moved else "No figure has changed since"
+        console.print(f"{line} the folder's last run", style="dim")
     _print_messages(console, results)
 
 
-def _ranked_table(group: list[Result]) -> Table:
+def _ranked_table(group: list[Result], earlier: Mapping[int, Result]) -> Table:
     ranked = sorted(group, key=lambda result: (not result.standard, result.cycles_per_byte))
-    is_hash = ranked[0].kind == "hash"
-    operations = ["0", "64", "1024"] if is_hash else ["setup", "encrypt", "decrypt"]
-    operations = [name for name in operations if any(name in result.operations for result in ranked)]
+    headings = [
+        heading for heading in _figures(ranked[0]) if any(_figures(each)[heading] is not None for each in group)
+    ]
 
-    def cycles(result: Result, name: str) -> int | None:
-        """Both key setups share a column."""
-        count = result.operations.get(name)
-        return count and count + (result.operations.get("setup_decrypt", 0) if name == "setup" else 0)
+    def cells(result: Result) -> Iterable[str]:
+        new, old = _figures(result), _figures(earlier.get(result.id or 0, result))
+        for heading in headings:
+            value, before, form = new[heading], old[heading], ",.1f" if heading == "c/byte" else ","
+            change = "" if value is None or before is None or value == before else f" ({value - before:+{form}})"
+            yield "" if value is None else f"{value:{form}}{change}"
 
     rows = [
         [
             rank if result.standard else "-",
-            result.implementation + "*" * (not result.standard) + "~" * (not result.constant_cycles),
-            f"{result.cycles_per_byte:,.1f}",
-            *(cycles(result, name) for name in operations),
-            *(result.code_bytes, result.ram_bytes, result.stack_bytes),
+            label + "*" * (not result.standard) + "~" * (not result.constant_cycles),
+            *cells(result),
         ]
-        for rank, result in enumerate(ranked, 1)
+        for rank, (result, label) in enumerate(zip(ranked, labels(ranked), strict=True), 1)
     ]
-    headings = [f"{name} B>" if is_hash else f"{name}>" for name in operations]
-    return make_table(["#>", "implementation", "c/byte>", *headings, "code>", "RAM>", "stack>"], rows)
+    return make_table(["#>", "implementation", *(f"{heading}>" for heading in headings)], rows)
+
+
+def _figures(result: Result) -> dict[str, float | None]:
+    """By heading. Both key setups share a column."""
+    counts = result.operations
+    if result.kind == "hash":
+        cycles = {f"{length} B": counts.get(length) for length in ("0", "64", "1024")}
+    else:
+        cycles = {name: counts.get(name) for name in ("setup", "encrypt", "decrypt")}
+        cycles["setup"] = cycles["setup"] and cycles["setup"] + counts.get("setup_decrypt", 0)
+    sizes = {"code": result.code_bytes, "RAM": result.ram_bytes, "stack": result.stack_bytes}
+    return {"c/byte": result.cycles_per_byte, **cycles, **sizes}
 
 
 def _print_messages(console: Console, results: Sequence[Result]) -> None:
@@ -84,15 +104,20 @@ def _print_messages(console: Console, results: Sequence[Result]) -> None:
         console.print("* non-standard bit order, so not ranked", style="dim")
     if any(result.constant_cycles is False for result in results):
         console.print("~ cycles vary with the input; the most is shown", style="dim")
+    if unmodelled := [result for result in results if result.checks and "model" not in result.checks]:
+        checks = dict.fromkeys(check for result in unmodelled for check in result.checks)
+        count = len({result.implementation for result in unmodelled})
+        who = unmodelled[0].implementation if count == 1 else f"{count} implementations"
+        console.print(plain(f"{who} had no model. Checked by: {', '.join(checks)}", "dim"), soft_wrap=True)
     first_notes = {result.implementation: result for result in reversed(results) if result.notes}
     for result in reversed(first_notes.values()):
         for note in result.notes:
             console.print(plain(f"{result.implementation} {result.scenario}: {note}"), soft_wrap=True)
     # One cause often fails many results, so each message is printed once.
     causes: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for result in results:
+    for result, label in zip(results, labels(results), strict=True):
         if result.status != "passed":
-            causes[result.status, result.message or ""][result.implementation].append(result.scenario)
+            causes[result.status, result.message or ""][label].append(result.scenario)
     for (status, message), victims in causes.items():
         names = ", ".join(f"{name} ({', '.join(scenarios)})" for name, scenarios in victims.items())
         console.print(Text.assemble((status, "bold red"), " ", plain(names, "bold")), soft_wrap=True)
