@@ -1,20 +1,25 @@
-"""Opens a rig. This is the only place where measuring meets the question of whether a board is virtual."""
+"""Opens a rig. Only here and in kit.py does measuring meet the question of whether a rig is virtual."""
 
 import contextlib
 import functools
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from cipherrig.errors import RigFault
+from cipherrig.errors import RigFault, UsageError
 from cipherrig.measure.events import Listener
 from cipherrig.measure.session import Derailed, Talkative
 from cipherrig.records.image import Image
+from cipherrig.records.instruments import Role
 from cipherrig.records.rig import Rig
 from cipherrig.rig.board import Board
 from cipherrig.rig.lock import lock_board
 from cipherrig.virtual.board import VirtualBoard
+
+if TYPE_CHECKING:
+    from cipherrig.measure.kit import Kit
 
 RETRIES = 2
 
@@ -22,15 +27,52 @@ Value = TypeVar("Value")
 
 
 class BoardLost(RigFault):
-    """The board could not be brought into a known state, so nothing more can be measured on it."""
+    """The board or an instrument could not be brought into a known state, so nothing more can be measured."""
+
+
+@dataclass(frozen=True)
+class Bench:
+    board: Board
+    kit: "Kit | None"
+
+
+def require_energy(rig: Rig) -> tuple[Role, ...]:
+    """Returns the instruments that take part."""
+    if rig.instruments is None:
+        raise UsageError(
+            f"{rig.name} has no instrument to measure energy with. Try --rig virtual-scope, "
+            "or add [instruments] to the rig file."
+        )
+    if not rig.gives_joules:
+        raise UsageError(
+            f"{rig.name} gives traces but no joules: a ChipWhisperer's input is AC-coupled, so it cannot see the "
+            "current's level. Add [instruments.meter] to the rig file."
+        )
+    return rig.instruments.roles
+
+
+@contextlib.contextmanager
+def open_bench(
+    rig: Rig, listener: Listener, sandboxed: bool = False, roles: Sequence[Role] = (), log: Path | None = None
+) -> Iterator[Bench]:
+    """The board, and the instruments in `roles`. Their traffic goes to `log`."""
+    with contextlib.ExitStack() as stack:
+        lock = stack.enter_context(lock_board(rig, listener.notice))
+        virtual = stack.enter_context(VirtualBoard(rig, sandboxed=sandboxed)) if rig.virtual else None
+        board = Board(virtual.rig if virtual else rig, lock, listener.flash_write)
+        stack.callback(board.close)
+        kit = None
+        if roles:
+            from cipherrig.measure.kit import open_kit  # Late, as it brings numpy.
+
+            kit = stack.enter_context(open_kit(rig, roles, virtual, log))
+        yield Bench(board, kit)
 
 
 @contextlib.contextmanager
 def open_board(rig: Rig, listener: Listener, sandboxed: bool = False) -> Iterator[Board]:
-    with contextlib.ExitStack() as stack:
-        lock = stack.enter_context(lock_board(rig, listener.notice))
-        wired = stack.enter_context(VirtualBoard(rig, sandboxed=sandboxed)).rig if rig.virtual else rig
-        yield stack.enter_context(contextlib.closing(Board(wired, lock, listener.flash_write)))
+    with open_bench(rig, listener, sandboxed) as bench:
+        yield bench.board
 
 
 @contextlib.contextmanager
@@ -68,6 +110,8 @@ def attempt(board: Board, image: Image | None, work: Callable[[], Value], listen
                 if talked or not isinstance(derailed, Talkative):
                     raise
                 talked = True
+        except BoardLost:
+            raise
         except RigFault as fault:
             board.distrust()
             if retries == RETRIES:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from cipherrig.measure.session import Session
@@ -32,10 +32,13 @@ class Trial:
     after: dict[str, bytes] = field(default_factory=dict)
 
 
-def make_trials(
+def trial_maker(
     cipher: Cipher, manifest: Manifest, scenario: Scenario, blocks: int, oracle: BlockFunction
-) -> dict[bytes, list[Trial]]:
-    """By key. `oracle` encrypts a block in the standard order, and is not asked what a known answer says."""
+) -> Callable[[bytes, bytes, bytes], Trial]:
+    """From a key, an IV or counter, and a plaintext.
+
+    `oracle` encrypts a block in the standard order, and is not asked what a known answer says.
+    """
     size, (inward, outward) = cipher.block_bytes, bit_orders(manifest)
     known = {(vector.key, vector.plaintext): vector.ciphertext for vector in cipher.vectors}
 
@@ -53,6 +56,16 @@ def make_trials(
             return Trial(plaintext, ciphertext, {"counter": start}, {"counter": after})
         return Trial(plaintext, encrypt(key, plaintext))
 
+    return trial
+
+
+def make_trials(
+    cipher: Cipher, manifest: Manifest, scenario: Scenario, blocks: int, oracle: BlockFunction
+) -> dict[bytes, list[Trial]]:
+    """By key."""
+    size, (inward, outward) = cipher.block_bytes, bit_orders(manifest)
+    known = {(vector.key, vector.plaintext): vector.ciphertext for vector in cipher.vectors}
+    trial = trial_maker(cipher, manifest, scenario, blocks, oracle)
     trials: dict[bytes, list[Trial]] = defaultdict(list)
     for (key, block), answer in known.items():
         plaintext = inward.from_standard(block * blocks)

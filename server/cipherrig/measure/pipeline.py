@@ -11,34 +11,36 @@ from dataclasses import replace
 from cipherrig.build.harness import Harness, build_harness
 from cipherrig.build.image import assemble, check_fit, pack
 from cipherrig.errors import DoesNotFit, ImplementationFault, RigFault
-from cipherrig.measure.bench import BoardLost, attempt, open_board
+from cipherrig.measure.bench import Bench, BoardLost, attempt, open_bench, require_energy
 from cipherrig.measure.events import Listener
 from cipherrig.measure.figures import Figures, measure_task, write_up
 from cipherrig.measure.schedules import add_flash_schedules
+from cipherrig.measure.session import Session
 from cipherrig.measure.tasks import Options, Task, build_tasks
+from cipherrig.records.image import Image, Slot
 from cipherrig.records.implementation import Implementation
 from cipherrig.records.result import Status
 from cipherrig.records.rig import Rig
 from cipherrig.records.target import ATMEGA128
-from cipherrig.rig.board import Board
 
 Verdict = Figures | ImplementationFault | RigFault
 
 
 def measure(implementations: Sequence[Implementation], rig: Rig, options: Options, listener: Listener) -> None:
     """Gives the listener one result for each implementation and scenario. A rig fault becomes `error` results."""
+    roles = require_energy(rig) if options.energy else ()
     with contextlib.ExitStack() as stack:
         pool = stack.enter_context(worker_pool())
         finish_building = start_building(implementations, rig, options, pool, listener)
-        board, lost = None, None
+        bench, lost = None, None
         try:
-            board = stack.enter_context(open_board(rig, listener, options.toolchain.sandboxed))
-            attempt(board, None, lambda: None, listener)
+            bench = stack.enter_context(open_bench(rig, listener, options.toolchain.sandboxed, roles))
+            _greet(bench, listener)
         except RigFault as fault:
             lost = fault
         harness, tasks = finish_building()
 
-        left = dict(enumerate(tasks))
+        left, board = dict(enumerate(tasks)), bench.board if bench else None
 
         def conclude(position: int, verdict: Verdict) -> None:
             task = left.pop(position)
@@ -53,8 +55,8 @@ def measure(implementations: Sequence[Implementation], rig: Rig, options: Option
             if task.fault:
                 conclude(position, task.fault)
         try:
-            if board and not lost:
-                for position, verdict in _measure_packed(dict(left), harness, board, options, pool, listener):
+            if bench and not lost:
+                for position, verdict in _measure_packed(dict(left), harness, bench, options, pool, listener):
                     conclude(position, verdict)
         except BoardLost as fault:
             lost = fault
@@ -92,6 +94,17 @@ def start_building(
     return finish
 
 
+def _greet(bench: Bench, listener: Listener) -> None:
+    """Instruments come first, as one may power the board. A missing calibration then costs no flash write."""
+    if bench.kit:
+        from cipherrig.measure.energy.calibration import current_calibration
+
+        for driver in bench.kit.drivers.values():
+            driver.describe()
+        current_calibration(bench.kit)
+    attempt(bench.board, None, lambda: None, listener)
+
+
 def _fitted(task: Task, harness: Harness) -> Task:
     try:
         check_fit(harness, task.units)
@@ -101,7 +114,7 @@ def _fitted(task: Task, harness: Harness) -> Task:
 
 
 def _measure_packed(
-    tasks: dict[int, Task], harness: Harness, board: Board, options: Options, pool: Executor, listener: Listener
+    tasks: dict[int, Task], harness: Harness, bench: Bench, options: Options, pool: Executor, listener: Listener
 ) -> Iterator[tuple[int, Verdict]]:
     """What fails among other implementations is measured again without them, before its author is blamed."""
     suspects: dict[int, Task] = {}
@@ -109,20 +122,20 @@ def _measure_packed(
     for members in pack(harness, [task.units for task in tasks.values()]):
         in_image = {positions[member]: tasks[positions[member]] for member in members}
         alone = len({id(task.implementation) for task in in_image.values()}) == 1
-        for position, verdict in _measure_image(in_image, harness, board, options, pool, listener):
+        for position, verdict in _measure_image(in_image, harness, bench, options, pool, listener):
             if isinstance(verdict, ImplementationFault) and not isinstance(verdict, DoesNotFit) and not alone:
                 suspects[position] = tasks[position]
             else:
                 yield position, verdict
     for _, own in itertools.groupby(sorted(suspects), key=lambda position: id(tasks[position].implementation)):
-        board.distrust()
+        bench.board.distrust()
         yield from _measure_packed(
-            {position: tasks[position] for position in own}, harness, board, options, pool, listener
+            {position: tasks[position] for position in own}, harness, bench, options, pool, listener
         )
 
 
 def _measure_image(
-    tasks: dict[int, Task], harness: Harness, board: Board, options: Options, pool: Executor, listener: Listener
+    tasks: dict[int, Task], harness: Harness, bench: Bench, options: Options, pool: Executor, listener: Listener
 ) -> Iterator[tuple[int, Verdict]]:
     try:
         image = assemble(harness, [unit for task in tasks.values() for unit in task.units], pool)
@@ -131,15 +144,25 @@ def _measure_image(
         return
     slots = iter(image.slots)
     for position, task in tasks.items():
-        work = functools.partial(measure_task, task, [next(slots) for _ in task.units], board, options)
+        work = functools.partial(_measure_one, task, image, [next(slots) for _ in task.units], bench, options)
         verdict: Verdict
         try:
-            verdict = attempt(board, image, work, listener)
+            verdict = attempt(bench.board, image, work, listener)
         except BoardLost:
             raise
         except (ImplementationFault, RigFault) as fault:
             verdict = fault
         yield position, verdict
+
+
+def _measure_one(task: Task, image: Image, slots: Sequence[Slot], bench: Bench, options: Options) -> Figures:
+    figures = measure_task(task, slots, bench.board, options)
+    if bench.kit:
+        from cipherrig.measure.energy.figure import measure_energy
+
+        session = Session(bench.board, slots[0], check_registers=options.convention == "callable")
+        figures["energy"] = measure_energy(bench.kit, task, image, session)
+    return figures
 
 
 def _status(verdict: Verdict, rig: Rig) -> tuple[Status, Figures]:

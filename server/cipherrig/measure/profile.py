@@ -60,9 +60,9 @@ def _trace(task: Task, image: Image, rig: Rig, options: Options, message_bytes: 
     with preloaded_board(rig, image, options.toolchain.sandboxed) as (simulator, board):
 
         class WatchedSession(Session):
-            def call(self, operation: str, data: bytes = b"", **values: int) -> Answer:
+            def call(self, operation: str, data: bytes = b"", repeats: int = 1, **values: int) -> Answer:
                 simulator.watch(self.slot.entries[operation])
-                answer = super().call(operation, data, **values)
+                answer = super().call(operation, data, repeats, **values)
                 traces.append(_Trace(operation, answer.cycles, 1, Counter(simulator.watched_cycles())))
                 return answer
 

@@ -1,7 +1,7 @@
 """Calls one slot's routines, and turns whatever goes wrong into a fault that names its cause."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from cipherrig.errors import DoesNotFit, ImplementationFault, RigFault
 from cipherrig.records.image import Slot
@@ -44,15 +44,14 @@ class Session:
     def read(self, buffer: str, count: int) -> bytes:
         return self.board.harness.read(self.slot.addresses[buffer], count)
 
-    def call(self, operation: str, data: bytes = b"", **values: int) -> Answer:
+    def call(self, operation: str, data: bytes = b"", repeats: int = 1, **values: int) -> Answer:
         """`data` goes in the first argument's buffer, and as much comes back. `values` stand in for addresses."""
         turn = len(self._lowest[operation]) % 2
         known = {**self.slot.addresses, **values}
         arguments = tuple(known[name] for name in self.plan.routines[operation].arguments)
-        call = Call(self.slot.entries[operation], arguments, data, len(data), 1, _PAINTS[turn], _STACK_SHIFTS[turn])
-        outcome = self._timed(
-            operation, replace(call, state_bytes=self.slot.stack_floor - self.board.rig.target.ram_start)
-        )
+        entry, state_bytes = self.slot.entries[operation], self.slot.stack_floor - self.board.rig.target.ram_start
+        call = Call(entry, arguments, data, len(data), repeats, _PAINTS[turn], _STACK_SHIFTS[turn], state_bytes)
+        outcome = self._timed(operation, call)
         self._check_memory(operation, outcome)
         if outcome.clobbered == STACK_POINTER:
             raise ImplementationFault(f"{operation} returned with the stack pointer moved.")

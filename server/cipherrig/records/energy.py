@@ -50,3 +50,24 @@ class Energy(Record):
     rejected: dict[str, int] = Field(default_factory=dict)
     """How many captures were thrown away, by cause."""
     warnings: tuple[str, ...] = ()
+
+
+class RangeCalibration(Record):
+    """Readings are in the instrument's unit, and their uncertainties are standard ones."""
+
+    span: float
+    zero: float
+    zero_uncertainty: float
+    load: float
+    load_uncertainty: float
+
+
+class Calibration(Record):
+    id: str
+    made_at: int
+    rig: str
+    simulated: bool
+    instrument: str
+    unit: Literal["V", "A"]
+    load_amps: float
+    ranges: tuple[RangeCalibration, ...] = Field(min_length=1)

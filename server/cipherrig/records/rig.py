@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StringConstraints, model_validator
 
 from cipherrig.records.base import Name, Record
+from cipherrig.records.instruments import Instruments, VirtualInstrumentSettings
 from cipherrig.records.power import PowerSettings
 from cipherrig.records.target import TARGETS, Target
 
@@ -65,6 +66,7 @@ class VirtualSettings(Record):
     fuses: tuple[Byte, Byte, Byte] | None = None
     crystal_hz: int | None = Field(default=None, gt=0)
     faults: dict[Fault, int] = Field(default_factory=dict)
+    instruments: VirtualInstrumentSettings = Field(default_factory=VirtualInstrumentSettings)
 
 
 class Rig(Record):
@@ -74,6 +76,7 @@ class Rig(Record):
     programmer: ProgrammerSettings
     link: LinkSettings
     power: PowerSettings | None = None
+    instruments: Instruments | None = None
     virtual: VirtualSettings | None = None
     simulated: bool = False
     """For ports that lead to a simulator which something else has started."""
@@ -87,12 +90,18 @@ class Rig(Record):
     def is_simulated(self) -> bool:
         return self.simulated or self.virtual is not None
 
+    @property
+    def gives_joules(self) -> bool:
+        return bool(self.instruments and (self.instruments.scope or self.instruments.meter))
+
     @model_validator(mode="after")
     def _check_wiring(self) -> Self:
         if self.chip.target not in TARGETS:
             raise ValueError(f"chip.target: {self.chip.target!r} is not a known chip. Use: {', '.join(TARGETS)}.")
         if self.link.port is None and self.virtual is None:
             raise ValueError('link.port is missing. Add it, as in port = "/dev/ttyUSB0".')
+        if self.instruments and self.virtual is None:
+            self.instruments.check_addresses()
         if self.link.uart >= len(self.target.uart_pins):
             raise ValueError(f"link.uart: the {self.target.name} has no UART {self.link.uart}.")
         pin = re.fullmatch(r"P([A-Z])([0-7])", self.chip.trigger_pin)

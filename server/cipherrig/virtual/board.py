@@ -73,7 +73,7 @@ class VirtualBoard:
         try:
             self._answer()
             if rig.programmer.bootloader_bytes:
-                self._ask("bootloader")
+                self.ask("bootloader")
                 programmer_port = link_port
             for fault, value in settings.faults.items():
                 self.inject(fault, value)
@@ -106,27 +106,28 @@ class VirtualBoard:
         self._slaves.close()
 
     def inject(self, fault: Fault, value: int = 1) -> None:
-        self._ask(f"fault {fault} {value}")
+        self.ask(f"fault {fault} {value}")
 
     def power_cycle(self) -> None:
-        self._ask("power_cycle")
+        self.ask("power_cycle")
 
     def erases(self) -> int:
-        return int(self._ask("erases")[0])
+        return int(self.ask("erases")[0])
 
     def watch(self, address: int) -> None:
         """Starts counting the routine at this byte address."""
-        self._ask(f"watch {address}")
+        self.ask(f"watch {address}")
 
     def watched_calls(self) -> list[WatchedCall]:
         """Those since the last time of asking."""
-        return [WatchedCall(*map(int, word.split(":"))) for word in self._ask("calls")]
+        return [WatchedCall(*map(int, word.split(":"))) for word in self.ask("calls")]
 
     def watched_cycles(self) -> dict[int, int]:
         """The cycles spent at each byte address, over all calls since `watch`."""
-        return {int(address): int(cycles) for address, cycles in (word.split(":") for word in self._ask("profile"))}
+        return {int(address): int(cycles) for address, cycles in (word.split(":") for word in self.ask("profile"))}
 
-    def _ask(self, line: str) -> list[str]:
+    def ask(self, line: str) -> list[str]:
+        """Sends one of the lines that simulator/main.c obeys."""
         assert self._process.stdin
         try:
             self._process.stdin.write(f"{line}\n".encode())

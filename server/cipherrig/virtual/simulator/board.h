@@ -106,6 +106,12 @@ void uart_put(uint8_t byte);
 void soft_uart_attach(const struct uart_registers *registers);
 void soft_uart_reset(void);
 
+/* supply.c */
+extern bool supply_armed;
+void supply_arm(char port, int bit);
+void supply_step(uint32_t pc, unsigned cycles);
+void supply_print_pulse(void);
+
 /* watch.c: the simulator's own count of a routine, for tests and the profiler. */
 extern bool watching;
 void watch_start(uint32_t byte_address);

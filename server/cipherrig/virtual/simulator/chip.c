@@ -131,6 +131,8 @@ void chip_run(unsigned instructions)
         uint32_t pc = avr->pc;
         avr_cycle_count_t before = avr->cycle;
         step(avr);
+        if (supply_armed)
+            supply_step(pc, avr->cycle - before);
         if (watching)
             watch_step(pc, avr->cycle - before);
     }

@@ -25,6 +25,12 @@ static void obey(const char *line)
     } else if (sscanf(line, "watch %ld", &value) == 1) {
         watch_start(value);
         fputs("ok", stdout);
+    } else if (sscanf(line, "supply %1s %ld", name, &value) == 2) {
+        supply_arm(name[0], value);
+        fputs("ok", stdout);
+    } else if (!strcmp(line, "pulse")) {
+        fputs("ok", stdout);
+        supply_print_pulse();
     } else if (!strcmp(line, "calls")) {
         fputs("ok", stdout);
         watch_print_calls();

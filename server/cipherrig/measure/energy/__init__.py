@@ -1,0 +1,1 @@
+"""Energy per block. docs/energy.md gives the method."""

@@ -1,0 +1,125 @@
+"""Mean power at the chip's pins over one batch, from a scope or from a meter."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cipherrig.errors import RigFault
+from cipherrig.measure.energy.calibration import level_role
+from cipherrig.measure.energy.workloads import Workload
+from cipherrig.measure.kit import Kit
+from cipherrig.measure.shots import PULSE_SLACK_CYCLES, Shooter
+from cipherrig.records.energy import Calibration, RangeCalibration
+from cipherrig.records.instruments import Role
+from cipherrig.rig.instruments.driver import ChipWhispererShot, MeterShot, Rejected, ScopeShot, Setup, Shot
+
+_SHORTEST_BATCH_S = 0.001
+_LONG_TO_SHORT = 8
+_SCOPE_POINTS = 10_000
+_APERTURE_S = 1 / 60
+_READING_S = 0.025
+"""A cycle of 50 Hz mains, and the meter's pause before the next."""
+_METER_MARGIN_S = 0.01
+_CHIPWHISPERER_POINTS = 300
+_WINDOW_MARGIN = 1.05
+
+
+@dataclass(frozen=True)
+class Slopes:
+    """What one more call adds, the harness's loop included: one entry for each pair of batches."""
+
+    joules: list[float]
+    cycles: list[float]
+    batch_sizes: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class _Reading:
+    watts: float
+    cycles: int
+
+
+class Gauge:
+    """Starts on the finest calibrated range, and goes up one each time that a capture is clipped."""
+
+    def __init__(self, kit: Kit, calibration: Calibration) -> None:
+        self.shooter = Shooter(kit)
+        self._kit, self._calibration, self._role = kit, calibration, level_role(kit)
+        self._clock_hz = kit.rig.chip.clock_hz
+        self._settling_s = max(kit.settings.settling_s, _SHORTEST_BATCH_S)
+
+    @property
+    def range(self) -> RangeCalibration:
+        ranges = self._calibration.ranges
+        return ranges[min(self.shooter.rejected["clipped"], len(ranges) - 1)]
+
+    def slopes(self, workload: Workload) -> Slopes:
+        # These two calls also warm the chip up. The second one shows the cost of a call in the steady state.
+        one, two = (self._uncaptured(workload, count, 0) for count in (1, 2))
+        call_s = max(two - one, one / 2) / self._clock_hz
+        short, long, setup = self._plan(call_s)
+        if long > workload.most_calls or long * call_s * self._clock_hz > self._kit.rig.chip.cycle_limit:
+            raise RigFault(
+                f"energy needs a batch of {long:,} calls and {long * call_s:.3g} s, which is more than the harness can "
+                "time. Raise chip.cycle_limit, or use less decoupling behind the shunt."
+            )
+        joules, cycles = [], []
+        for turn in range(self._kit.settings.captures):
+            high = self._captured(workload, long, turn, setup)
+            if self._role == "scope":
+                low = self._captured(workload, short, turn, setup)
+            else:  # A meter reads the steady loop, so only the cycles need a second batch.
+                low = _Reading(high.watts, self._uncaptured(workload, short, turn))
+            joules.append((high.watts * high.cycles - low.watts * low.cycles) / self._clock_hz / (long - short))
+            cycles.append((high.cycles - low.cycles) / (long - short))
+        return Slopes(joules, cycles, (short, long))
+
+    def _plan(self, call_s: float) -> tuple[int, int, Setup]:
+        """The short batch outlasts the decoupling's settling, so both batches lose the same charge to it."""
+        if self._role == "scope":
+            short = math.ceil(self._settling_s / call_s)
+            long = short + math.ceil((_LONG_TO_SHORT - 1) * self._settling_s / call_s)
+            window_s = _WINDOW_MARGIN * long * call_s + PULSE_SLACK_CYCLES / self._clock_hz
+            return short, long, Setup(window_s=window_s, points=_SCOPE_POINTS)
+        readings = math.ceil(call_s / _APERTURE_S)
+        window_s = readings * (self._settling_s + _READING_S) + _METER_MARGIN_S
+        long = 1 + math.ceil(_WINDOW_MARGIN * window_s / call_s)
+        return 1, long, Setup(window_s=window_s, delay_s=self._settling_s, points=readings)
+
+    def _uncaptured(self, workload: Workload, count: int, turn: int) -> int:
+        batch = workload.prepare(count, turn)
+        cycles = batch.fire()
+        batch.check()
+        return cycles
+
+    def _captured(self, workload: Workload, count: int, turn: int, setup: Setup) -> _Reading:
+        def setups() -> dict[Role, Setup]:
+            wanted = {self._role: Setup(self.range.span, setup.window_s, setup.delay_s, setup.points)}
+            if "chipwhisperer" in self._kit.drivers:
+                wanted["chipwhisperer"] = Setup(points=_CHIPWHISPERER_POINTS)
+            return wanted
+
+        def judge(shots: Mapping[Role, Shot], cycles: int) -> _Reading:
+            if isinstance(pulse := shots.get("chipwhisperer"), ChipWhispererShot):
+                self.shooter.check_chipwhisperer(pulse, cycles)
+            if isinstance(shot := shots[self._role], ScopeShot):
+                return _Reading(self._watts(self.shooter.scope_window(shot, cycles, self.range.span).volts), cycles)
+            assert isinstance(shot, MeterShot)
+            if cycles / self._clock_hz < setup.window_s - _METER_MARGIN_S / 2:
+                raise Rejected("window", "the batch ended before the meter had read it, as its cycles vary too much.")
+            return _Reading(self._watts(np.array(shot.readings)), cycles)
+
+        return self.shooter.take(setups, lambda: workload.prepare(count, turn), judge)
+
+    def _watts(self, readings: NDArray[np.float64]) -> float:
+        """The chip has the supply's voltage less the shunt's."""
+        amps = (readings - self.range.zero) * (self._calibration.load_amps / (self.range.load - self.range.zero))
+        watts = float(np.mean((self._kit.rig.chip.supply_volts - amps * self._kit.settings.shunt_ohms) * amps))
+        if watts <= 0:
+            raise RigFault(
+                "no current flows through the shunt. Check the probe's polarity, and that nothing bypasses it."
+            )
+        return watts

@@ -1,0 +1,1 @@
+"""Drivers for scopes, meters and the ChipWhisperer. None has been tried on hardware."""

@@ -1,0 +1,103 @@
+"""ChipWhisperer Lite, Pro and Husky, through NewAE's library. The input is AC-coupled, so it gives the shape of the
+current and the length of the trigger pulse, and never a level."""
+
+import logging
+import tempfile
+import time
+from typing import Any
+
+import numpy as np
+
+from cipherrig.errors import RigFault
+from cipherrig.records.instruments import ChipWhispererSettings
+from cipherrig.rig.instruments.driver import ChipWhispererShot, Description, Rejected, Setup, wait_for
+
+_MOST_CLOCK_ERROR = 0.02
+_LOCK_S = 0.05
+
+
+class ChipWhisperer:
+    def __init__(self, settings: ChipWhispererSettings, clock_hz: int, timeout_s: float) -> None:
+        self._settings, self._rate_hz = settings, clock_hz * settings.samples_per_cycle
+        self._scope = scope = _connect(settings.serial_number)
+        self._name = str(scope.get_name())
+        self._is_husky = "Husky" in self._name
+        if "Nano" in self._name:
+            raise RigFault("a ChipWhisperer Nano cannot time the trigger pulse. Use a Lite, Pro or Husky.")
+        if self._is_husky:
+            scope.reset_fpga()  # A Husky that was left on a fast clock corrupts traces.
+        # default_setup would also drive a clock and a UART into the board.
+        scope.gain.db = settings.gain_db
+        scope.adc.basic_mode, scope.trigger.triggers, scope.io.tio4 = "rising_edge", "tio4", "high_z"
+        scope.adc.timeout, scope.adc.presamples, scope.adc.decimate = timeout_s, 0, 1
+        self._set_clock(clock_hz, timeout_s)
+        self._top_code = (1 << scope.adc.bits_per_sample) - 1
+
+    def describe(self) -> Description:
+        # The Lite accepts more samples than it can deliver, and its last few are not sound.
+        return Description(f"{self._name},{self._scope.sn}", most_points=self._scope.adc.oa.hwMaxSamples - 173)
+
+    def configure(self, setup: Setup) -> None:
+        self._scope.adc.samples, self._scope.adc.offset = setup.points, round(setup.delay_s * self._rate_hz)
+
+    def arm(self) -> None:
+        if self._is_husky:
+            self._scope.adc.clear_clip_errors()
+        self._scope.arm()
+
+    def fetch(self) -> ChipWhispererShot:
+        scope = self._scope
+        # True means failure. After a timeout the library forces a trigger, and offers a trace of full length.
+        failed = scope.capture(poll_done=self._is_husky)
+        codes = np.asarray(scope.get_last_trace(as_int=True), np.int16)
+        if len(codes) != scope.adc.samples:
+            raise Rejected("short", f"the ChipWhisperer sent {len(codes):,} of {scope.adc.samples:,} samples.")
+        if failed:
+            raise Rejected("untriggered", "the ChipWhisperer saw no trigger. Check that TIO4 is on chip.trigger_pin.")
+        if codes.min() == 0 or codes.max() == self._top_code:
+            raise Rejected("clipped", "the ChipWhisperer's input clips. Lower instruments.chipwhisperer.gain_db.")
+        if self._is_husky and (errors := scope.adc.errors) and errors.strip(", ") != "gain too low error":
+            raise Rejected("short", f"the Husky reports: {errors}")
+        return ChipWhispererShot(codes, int(scope.adc.trig_count))
+
+    def _set_clock(self, clock_hz: int, timeout_s: float) -> None:
+        clock, factor = self._scope.clock, self._settings.samples_per_cycle
+        from_board = self._settings.clock_from == "board"
+        self._scope.io.hs2 = None if from_board else "clkgen"
+        if self._is_husky:
+            clock.clkgen_src = "extclk" if from_board else "system"
+            clock.clkgen_freq, clock.adc_mul = clock_hz, factor
+        else:
+            if not from_board:
+                clock.clkgen_freq = clock_hz
+            clock.adc_src = f"{'extclk' if from_board else 'clkgen'}_x{factor}"
+
+        def locks() -> bool:
+            clock.reset_adc()
+            time.sleep(_LOCK_S)
+            return bool(clock.adc_locked and abs(clock.adc_freq / self._rate_hz - 1) < _MOST_CLOCK_ERROR)
+
+        if not wait_for(locks, timeout_s):
+            raise RigFault(
+                f"the ChipWhisperer's sample clock is unlocked or wrong ({clock.adc_freq / 1e6:.2f} MHz for "
+                f"{self._rate_hz / 1e6:g}). Check chip.clock_hz, clock_from, and the wire to HS1 or HS2."
+            )
+
+
+def _connect(serial_number: str | None) -> Any:  # noqa: ANN401 (the library has no types)
+    logging.disable()  # Its complaints come back as return values too.
+    # Its import leaves a folder of logs behind each time.
+    with tempfile.TemporaryDirectory() as tempfile.tempdir:
+        try:
+            import chipwhisperer
+        except ImportError:
+            raise RigFault(
+                "the ChipWhisperer library is missing. Install the extra: cipherrig[chipwhisperer]"
+            ) from None
+    tempfile.tempdir = None
+    try:
+        return chipwhisperer.scope(sn=serial_number)
+    except (OSError, Warning) as error:
+        raise RigFault(
+            f"{' '.join(str(error).split())} Check its cable, its udev rule, and the rig file's serial_number."
+        ) from None

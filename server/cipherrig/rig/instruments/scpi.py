@@ -1,0 +1,143 @@
+"""SCPI over pyvisa: commands, replies and binary blocks."""
+
+import contextlib
+import math
+import re
+import socket
+from collections.abc import Iterator, Mapping
+from typing import Any, Protocol
+
+from cipherrig.errors import RigFault
+from cipherrig.rig.instruments.driver import Rejected
+
+_MOST_PREFIX_BYTES = 64
+_MOST_ERRORS = 32
+_NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)([numkMG]?)")
+_PREFIXES = {"n": 1e-9, "u": 1e-6, "m": 1e-3, "": 1, "k": 1e3, "M": 1e6, "G": 1e9}
+
+
+class Transport(Protocol):
+    def write(self, line: str) -> None: ...
+
+    def read_line(self) -> str: ...
+
+    def read_bytes(self, count: int) -> bytes: ...
+
+
+class VisaTransport:
+    """Opens only the address given, since discovery would broadcast on the lab's network.
+
+    After a fault it must be thrown away: a late reply would answer the next query, and pyvisa-py's `clear` never
+    returns on a closed socket.
+    """
+
+    def __init__(self, address: str, timeout_s: float) -> None:
+        import pyvisa
+
+        self._address, self._errors = address, (pyvisa.Error, OSError)
+        try:
+            self._resource: Any = pyvisa.ResourceManager("@py").open_resource(
+                address,
+                open_timeout=int(1000 * timeout_s),
+                timeout=1000 * timeout_s,
+                read_termination="\n",
+                write_termination="\n",
+                encoding="latin-1",
+            )
+        except Exception as error:  # pyvisa-py raises the bare Exception for a host that it cannot reach.
+            raise RigFault(f"cannot open {address}: {error}. Check the address and the cable.") from None
+        # Nagle's algorithm costs 40 ms for each command before a query, and pyvisa-py refuses the attribute for it.
+        library: Any = self._resource.visalib
+        interface = library.sessions[self._resource.session].interface
+        if isinstance(interface, socket.socket):
+            interface.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+    def write(self, line: str) -> None:
+        with self._guard():
+            self._resource.write(line)
+
+    def read_line(self) -> str:
+        with self._guard():
+            return str(self._resource.read())
+
+    def read_bytes(self, count: int) -> bytes:
+        # With the terminator on, each 0x0A in the data ends a read, which is a hundred times slower.
+        with self._guard():
+            self._resource.read_termination = None
+            content = bytes(self._resource.read_bytes(count))
+            self._resource.read_termination = "\n"
+        return content
+
+    @contextlib.contextmanager
+    def _guard(self) -> Iterator[None]:
+        try:
+            yield
+        except self._errors as error:
+            raise Rejected(
+                "connection",
+                f"{self._address} answered late, or not at all ({str(error).rstrip('.')}). "
+                "Check its address, cable and remote interface, or raise instruments.timeout_s.",
+            ) from None
+
+
+def parse_number(reply: str) -> float:
+    """Some instruments append a prefix and a unit, as in 70.0kpts."""
+    found = _NUMBER.match(reply.strip())
+    if not found:
+        raise Rejected("connection", f"the instrument answered {reply!r:.60} where a number was due.")
+    return float(found[1]) * _PREFIXES[found[2]]
+
+
+class Scpi:
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    def send(self, *commands: str) -> None:
+        for command in commands:
+            self._transport.write(command)
+
+    def query(self, command: str) -> str:
+        self._transport.write(command)
+        return self._transport.read_line().strip()
+
+    def number(self, command: str) -> float:
+        return parse_number(self.query(command))
+
+    def numbers(self, command: str) -> list[float]:
+        return [parse_number(field) for field in self.query(command).split(",")]
+
+    def set_checked(self, settings: Mapping[str, str | float]) -> None:
+        """Sets each in turn, and then reads all back, since instruments round or ignore what they cannot do."""
+        for header, value in settings.items():
+            self.send(f"{header} {value}" if isinstance(value, str) else f"{header} {value:g}")
+        for header, value in settings.items():
+            reply = self.query(f"{header}?")
+            if isinstance(value, str):
+                taken = reply.upper().startswith(value)
+            else:
+                taken = math.isclose(parse_number(reply), value, rel_tol=0.02, abs_tol=1e-9)
+            if not taken:
+                raise RigFault(
+                    f"the instrument was told `{header} {value}` but reports {reply!r:.60}. "
+                    "Check the channels and probe factors in the rig file."
+                )
+
+    def check_errors(self) -> None:
+        errors: list[str] = []
+        while len(errors) < _MOST_ERRORS and parse_number(reply := self.query(":SYST:ERR?")):
+            errors.append(reply)
+        if errors:
+            raise RigFault(
+                f"the instrument refused a setting: {'; '.join(errors):.300}. "
+                "`cipherrig doctor --log-traffic FILE` records what it was sent."
+            )
+
+    def block(self, command: str, *, trailer_bytes: int = 1, due_bytes: int | None = None) -> bytes:
+        """An IEEE 488.2 block. A header that gives exactly half of `due_bytes` is taken to count 16-bit samples."""
+        self._transport.write(command)
+        read = self._transport.read_bytes
+        has_mark = any(read(1) == b"#" for _ in range(_MOST_PREFIX_BYTES))
+        if not (has_mark and (digits := read(1)).isdigit() and (length := read(int(digits))).isdigit()):
+            raise Rejected("connection", f"the reply to {command} is not a data block.")
+        count = due_bytes if due_bytes == 2 * int(length) else int(length)
+        return read(count + trailer_bytes)[:count]

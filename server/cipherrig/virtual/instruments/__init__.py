@@ -1,0 +1,1 @@
+"""Stand-ins for scopes, meters and a ChipWhisperer. They test the measuring chain, and say nothing of real chips."""
