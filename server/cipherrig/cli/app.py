@@ -15,10 +15,13 @@ from cipherrig.cli import (
     boards,
     browse,
     compare,
+    export,
     profile,
+    reproduce,
     run,
     serve,
     standings,
+    start,
     submit,
     synth,
     tokens,
@@ -27,9 +30,13 @@ from cipherrig.errors import CipherrigError, RigFault, UsageError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
+app.command()(start.new)
+app.command()(start.init)
 app.command("list")(browse.list_implementations)
 app.command()(run.run)
 app.command()(browse.results)
+app.command()(export.export)
+app.command()(reproduce.reproduce)
 app.command()(compare.compare)
 app.add_typer(baseline.app, name="baseline")
 app.command()(bisect.bisect)

@@ -74,13 +74,12 @@ def draw(chart: Chart) -> Figure:
                 return _steps(chart)
 
 
-def render(chart: Chart, file_format: Literal["svg", "pdf"]) -> bytes:
-    """The same chart always gives the same bytes."""
+def render(chart: Chart, file_format: Literal["svg", "pdf"], description: str | None = None) -> bytes:
+    """The same chart always gives the same bytes. `description` goes in the file's metadata."""
     file = io.BytesIO()
+    date, about = ("Date", "Description") if file_format == "svg" else ("CreationDate", "Subject")
     with _styled():
-        draw(chart).savefig(
-            file, format=file_format, metadata={"Date" if file_format == "svg" else "CreationDate": None}
-        )
+        draw(chart).savefig(file, format=file_format, metadata={date: None, about: description})
     return file.getvalue()
 
 

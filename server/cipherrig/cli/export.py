@@ -1,0 +1,50 @@
+"""`cipherrig export`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cipherrig.cli.options import ScenariosOption
+from cipherrig.errors import UsageError
+
+
+def export(
+    runs: Annotated[
+        list[str] | None, typer.Argument(metavar="[RUN]...", help="Stored runs. [default: last]", show_default=False)
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Its suffix picks the format.")
+    ] = None,
+    format_name: Annotated[
+        str | None, typer.Option("--format", metavar="NAME", help="csv, json, markdown, latex, junit, svg or pdf.")
+    ] = None,
+    latest: Annotated[bool, typer.Option("--latest", help="The newest result of everything measured.")] = False,
+    scenarios: ScenariosOption = None,
+    chart: Annotated[str | None, typer.Option(metavar="NAME", help="Which plot to draw.")] = None,
+) -> None:
+    """Write results as a table, as data or as a plot, with how they were measured."""
+    from cipherrig.cli.progress import Notices
+    from cipherrig.report import export as formats
+    from cipherrig.store.results import Store
+
+    file_format = formats.choose_format(format_name, output)
+    if runs and latest:
+        raise UsageError("Name runs, or give --latest, but not both.")
+    if file_format == "pdf" and not output and sys.stdout.isatty():
+        raise UsageError("A PDF needs a file. Add --output FILE.pdf.")
+    with Store() as store:
+        run_ids = [] if latest else list(dict.fromkeys(store.find_run(name).id for name in runs or ["last"]))
+        results = store.latest_results() if latest else [each for run_id in run_ids for each in store.results(run_id)]
+    results = [result for result in results if not scenarios or result.scenario in scenarios]
+    if not results:
+        raise UsageError("There is no such result to export. `cipherrig results` lists the runs.")
+    content = formats.export(results, file_format, run_ids[0] if len(run_ids) == 1 else None, chart)
+    if output:
+        output.write_bytes(content)
+    else:
+        sys.stdout.buffer.write(content)
+    if file_format in formats.PLOT_FORMATS and not chart:
+        drawn, *others = formats.chart_names(results)
+        Notices().notice(f"Drew {drawn}." + f" --chart draws another: {', '.join(others)}." * bool(others))
