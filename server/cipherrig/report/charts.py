@@ -68,10 +68,17 @@ class Track:
 
 @dataclass(frozen=True, kw_only=True)
 class Steps(Heading):
-    """Tracks side by side, with a step for each of `ticks`."""
+    """Tracks side by side, with a step for each value."""
 
-    ticks: tuple[str, ...]
+    ends: tuple[str, str]
+    """The times of the first and last steps."""
     tracks: tuple[Track, ...]
 
 
 Chart = Scatter | Curves | Intervals | Steps
+
+
+def points_of(chart: Chart) -> tuple[Point, ...]:
+    if isinstance(chart, Curves):
+        return tuple(point for curve in chart.curves for point in curve)
+    return () if isinstance(chart, Steps) else chart.points

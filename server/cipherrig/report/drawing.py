@@ -1,9 +1,7 @@
 """Draws charts with matplotlib. Lengths are in typographic points, which at 72 dpi are also pixels."""
 
 import contextlib
-import functools
 import io
-import itertools
 import math
 import threading
 import warnings
@@ -17,14 +15,14 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
-from matplotlib.ticker import MaxNLocator, NullLocator
+from matplotlib.ticker import NullLocator
 
 from cipherrig.report import labels
-from cipherrig.report.charts import Chart, Curves, Intervals, Point, Scatter, Steps
+from cipherrig.report.charts import Chart, Curves, Intervals, Point, Scatter, Steps, points_of
 from cipherrig.report.units import with_unit
 
 INK, MUTED, RULE, AMBER = "#1c2430", "#5d6878", "#e4e8ee", "#9a5b00"
-_PALETTE = "#2f6fde #e0661a #12996b #d23b5b #7d55d4 #8c6239 #d45fb4 #0fa0b8 #8a9a12 #24407a #c79a00 #6b1f5c".split()  # noqa: SIM905
+_PALETTE = "#2a68d4 #cf5a10 #0d8a5f #cc3355 #7d55d4 #8c6239 #c4459f #0a8ba1 #76850a #1f3566 #a37e00 #6b1f5c".split()  # noqa: SIM905
 _WIDE, _NARROW = 780, 385
 _LABEL_SIZE = 7.5
 _MOST_LABELS = 80
@@ -33,6 +31,7 @@ _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "text.color": INK,
     "font.size": 8.5,
+    "font.sans-serif": ["DejaVu Sans"],
     "axes.edgecolor": "#b8c0cc",
     "axes.labelcolor": MUTED,
     "axes.spines.top": False,
@@ -111,7 +110,7 @@ def _scatter(chart: Scatter) -> Figure:
     figure = _frame(chart, *((_WIDE, 480) if chart.wide else (_NARROW, 330)))
     axes = _axes(figure, chart, 66, 76 if chart.wide else 42, 16)
     axes.set(xscale="log", yscale="log")
-    axes.set_xlim(_log_ticks(axes.xaxis, [point.x for point in chart.points], 0.12))
+    axes.set_xlim(_log_ticks(axes.xaxis, [point.x for point in chart.points], 0.16))
     axes.set_ylim(_log_ticks(axes.yaxis, [point.y for point in chart.points], 0.07))
     colours = _colours(chart, chart.points)
     key = [(_marker("dot", colour), family) for family, colour in colours.items()]
@@ -120,7 +119,7 @@ def _scatter(chart: Scatter) -> Figure:
         (line,) = axes.plot(*zip(*front, strict=True), drawstyle="steps-post", color=INK, alpha=0.4, linewidth=1.3)
         key.append((line, "Pareto front"))
     _mark(axes, chart.points, colours)
-    _label(axes, chart.points)
+    _label(axes, chart.points, colours)
     if chart.wide:
         handles, names = [handle for handle, _ in key], [_fitted(name, 100, 8) for _, name in key]
         spacing = {"handletextpad": 0.3, "columnspacing": 1.2, "handlelength": 1.4}
@@ -131,7 +130,7 @@ def _scatter(chart: Scatter) -> Figure:
 def _curves(chart: Curves) -> Figure:
     figure = _frame(chart, _WIDE, 380)
     axes = _axes(figure, chart, 72, 42, 170)
-    points = list(itertools.chain(*chart.curves))
+    points = points_of(chart)
     lengths, colours = sorted({point.x for point in points}), _colours(chart, points)
     axes.set_xscale("symlog", linthresh=16, linscale=0.4)
     axes.set_xticks(lengths, [f"{length:,.0f}" for length in lengths])
@@ -168,8 +167,8 @@ def _intervals(chart: Intervals) -> Figure:
 
 
 def _steps(chart: Steps) -> Figure:
-    figure = _frame(chart, _WIDE, 170)
-    share, count = _WIDE / len(chart.tracks), len(chart.ticks)
+    figure = _frame(chart, _WIDE, 150)
+    share, count = _WIDE / len(chart.tracks), len(chart.tracks[0].values)
     edges = [index - 0.5 for index in range(count + 1)]
     for index, (track, colour) in enumerate(zip(chart.tracks, _PALETTE, strict=False)):
         axes = _axes(figure, chart, index * share + 62, 24, _WIDE - (index + 1) * share + 16, 62)
@@ -180,13 +179,16 @@ def _steps(chart: Steps) -> Figure:
             pairs = list(zip(values, track.half_widths, strict=True))
             lows, highs = [value - half for value, half in pairs], [value + half for value, half in pairs]
             axes.stairs(highs, edges, baseline=lows, fill=True, color=colour, alpha=0.15, linewidth=0)
-        axes.use_sticky_edges = False
-        axes.margins(x=0.01, y=0.18)
-        axes.yaxis.set_major_locator(MaxNLocator(3, integer=not track.unit, min_n_ticks=1))
-        axes.yaxis.set_major_formatter(functools.partial(_tick, track.unit))
-        shown = sorted({0, count - 1})
-        axes.set_xticks([edges[0], edges[-1]][: len(shown)], [chart.ticks[each] for each in shown], size=7.5)
-        for text, side in zip(axes.get_xticklabels(), ("left", "right"), strict=False):
+        known = [value for value in track.values if value is not None]
+        least, most = min(known), max(known)
+        pad = max(0.2 * (most - least), 1.5 * max(track.half_widths, default=0)) or most / 100 or 1
+        axes.set(xlim=(edges[0], edges[-1]), ylim=(least - pad, most + pad))
+        # The values themselves are the ticks, where they are far enough apart to read.
+        ticks = {least, most} if most - least > pad / 2 else {known[-1]}
+        ticks |= {known[-1]} if all(abs(known[-1] - tick) > (most - least) / 4 for tick in ticks) else set()
+        axes.set_yticks(sorted(ticks), [_tick(track.unit, tick) for tick in sorted(ticks)])
+        axes.set_xticks([edges[0], edges[-1]], chart.ends, size=7)
+        for text, side in zip(axes.get_xticklabels(), ("left", "right"), strict=True):
             text.set(horizontalalignment=side)
         axes.grid(False, axis="x")
     return figure
@@ -199,14 +201,14 @@ def _log_ticks(axis: Axis, values: Sequence[float], margin: float, unit: str = "
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     for digits in ((1,), (1, 3), (1, 2, 5), (1, 1.5, 2, 3, 5, 7), (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9)):
         ticks = [tick for power in powers for digit in digits if low <= (tick := digit * 10.0**power) <= high]
-        if len(ticks) >= 5:
+        if len(ticks) >= 4:
             break
     axis.set_ticks(ticks, [_tick(unit, tick) for tick in ticks])
     axis.set_minor_locator(NullLocator())
     return low, high
 
 
-def _tick(unit: str, value: float, _position: int | None = None) -> str:
+def _tick(unit: str, value: float) -> str:
     return with_unit(value, unit) if unit else f"{value:,.10g}"
 
 
@@ -231,28 +233,26 @@ def _mark(axes: Axes, points: Sequence[Point], colours: dict[str, str], rows: Se
         axes.add_line(marker)
 
 
-def _label(axes: Axes, points: Sequence[Point]) -> None:
+def _label(axes: Axes, points: Sequence[Point], colours: dict[str, str]) -> None:
     spots = [(x, y) for x, y in axes.transData.transform([(point.x, point.y) for point in points])]
-    names = [_fitted(point.label, 170, _LABEL_SIZE) for point in points[:_MOST_LABELS]]
-    widths = [
-        _width(name, _LABEL_SIZE) * (1.15 if point.on_front else 1) for name, point in zip(names, points, strict=False)
-    ]
     front = sorted(spot for spot, point in zip(spots, points, strict=True) if point.on_front)
+    # A ring already says "reference".
+    names = [_fitted(point.label.removesuffix("/reference"), 170, _LABEL_SIZE) for point in points[:_MOST_LABELS]]
+    widths = [_width(name, _LABEL_SIZE, point.on_front) for name, point in zip(names, points, strict=False)]
     placements = labels.place(spots, widths, _LABEL_SIZE + 2, labels.Box(*axes.bbox.extents), labels.stairs(front))
     to_data = axes.transData.inverted().transform
     for point, name, placement in zip(points, names, placements, strict=False):
         if placement:
-            box, side = placement.box, placement.side
-            x, y = to_data(((box.left + box.right - side * (box.right - box.left)) / 2, (box.bottom + box.top) / 2))
-            weight, colour = ("bold", INK) if point.on_front else ("normal", MUTED)
-            align = ("right", "center", "left")[side + 1]
+            (x, y), colour = to_data(placement.anchor), colours.get(point.family, MUTED)
+            weight, align = "bold" if point.on_front else "normal", ("right", "center", "left")[placement.side + 1]
             axes.text(x, y, name, size=_LABEL_SIZE, weight=weight, color=colour, ha=align, va="center", gid="label")
             if placement.far:
-                axes.plot([point.x, x], [point.y, y], color=MUTED, linewidth=0.5, alpha=0.6)
+                axes.plot([point.x, x], [point.y, y], color=colour, linewidth=0.5)
 
 
-def _width(text: str, size: float) -> float:
-    return float(text_to_path.get_text_width_height_descent(text, FontProperties(size=size), ismath=False)[0])
+def _width(text: str, size: float, bold: bool = False) -> float:
+    font = FontProperties(size=size, weight="bold" if bold else "normal")
+    return float(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0])
 
 
 def _fitted(text: str, width: float, size: float) -> str:

@@ -8,7 +8,7 @@ Spot = tuple[float, float]
 
 _MARKER_RADIUS = 4.5
 _NEAR = 6
-_FAR = (15, 26)
+_FAR = (13, 22, 32)
 
 
 class Box(NamedTuple):
@@ -35,26 +35,45 @@ class Placement(NamedTuple):
     side: int
     """-1 to the left of its point, 0 centred on it, 1 to its right."""
     far: bool
-    """It needs a line to its point."""
+    """It needs a line from its point to `anchor`."""
+
+    @property
+    def anchor(self) -> Spot:
+        left, bottom, right, top = self.box
+        return (left + right - self.side * (right - left)) / 2, (bottom + top) / 2
 
 
 def place(
     spots: Sequence[Spot], widths: Sequence[float], height: float, frame: Box, lines: Sequence[Box] = ()
 ) -> list[Placement | None]:
     """A place for each of the first spots' labels, or None where it would cover a point, line or earlier label."""
-    taken = [Box(x - _MARKER_RADIUS, y - _MARKER_RADIUS, x + _MARKER_RADIUS, y + _MARKER_RADIUS) for x, y in spots]
-    taken += lines
+    taken = [*(_around(spot, _MARKER_RADIUS) for spot in spots), *lines]
+    written: list[Box] = []
     placements = []
     for spot, width in zip(spots, widths, strict=False):
         free = (
             each
             for each in _candidates(spot, width, height)
-            if frame.holds(each.box) and not any(map(each.box.overlaps, taken))
+            if frame.holds(each.box)
+            and not any(map(each.box.overlaps, itertools.chain(written, taken)))
+            and not any(dot.overlaps(box) for dot in _leader(spot, each) for box in written)
         )
         placements.append(found := next(free, None))
         if found:
-            taken.append(found.box._replace(left=found.box.left - 2, right=found.box.right + 2))
+            written.append(found.box._replace(left=found.box.left - 3, right=found.box.right + 3))
+            taken += _leader(spot, found)
     return placements
+
+
+def _around(spot: Spot, radius: float) -> Box:
+    return Box(spot[0] - radius, spot[1] - radius, spot[0] + radius, spot[1] + radius)
+
+
+def _leader(spot: Spot, placement: Placement) -> list[Box]:
+    """Dots along the line to a far label."""
+    (x, y), (end_x, end_y) = spot, placement.anchor
+    shares = (0.2, 0.35, 0.5, 0.65, 0.8) if placement.far else ()
+    return [_around((x + share * (end_x - x), y + share * (end_y - y)), 1.5) for share in shares]
 
 
 def stairs(spots: Sequence[Spot]) -> list[Box]:

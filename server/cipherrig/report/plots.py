@@ -98,15 +98,18 @@ def message_lengths(results: Iterable[Result]) -> list[Curves]:
     return charts
 
 
+def energy_conditions(result: Result) -> tuple[object, ...] | None:
+    """What two energies must share to be compared. None if it has no energy."""
+    energy, made = result.energy, result.provenance
+    return (energy.simulated, result.board, energy.instrument, made.clock_hz, made.supply_volts) if energy else None
+
+
 def energy_groups(results: Iterable[Result]) -> list[list[Result]]:
-    """Energies that may be compared: of one platform, scenario, board, instrument, clock and supply. Least first."""
+    """Results of one platform and scenario whose energies may be compared, least first."""
     groups = defaultdict(list)
     for result in results:
-        if energy := result.energy:
-            bench = result.board, energy.instrument, result.provenance.clock_hz, result.provenance.supply_volts
-            groups[result.simulated or energy.simulated, str(Platform.of(result)), result.scenario, bench].append(
-                result
-            )
+        if conditions := energy_conditions(result):
+            groups[result.simulated, str(Platform.of(result)), result.scenario, conditions].append(result)
     return [
         sorted(standing(group), key=lambda result: result.energy.joules_per_byte if result.energy else 0)
         for _, group in sorted(groups.items())

@@ -1,0 +1,121 @@
+"""What the pages show. Each part is read when a template first asks for it, and each has a limit."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+from cipherrig.analysis.portfolio import Grid, portfolios
+from cipherrig.analysis.ranking import Ranking, rank
+from cipherrig.records.result import Result, Run
+from cipherrig.records.synthesis import SynthesisResult
+from cipherrig.report import plots
+from cipherrig.report.charts import Curves, Intervals, Scatter, Steps
+from cipherrig.report.history import recent_histories
+from cipherrig.report.overnight import Overnight, overnight
+from cipherrig.store.results import Store
+from cipherrig.store.rows import result_from_row
+from cipherrig.store.synthesis import latest_synthesis
+
+MOST_RESULTS = 2000
+_MOST_ENERGIES = 1000
+_MOST_RUNS = 10
+
+# As `analysis.costs.standing` chooses, so that old branches use up none of the limit.
+_STANDING = """
+    SELECT max(id) FROM latest_measurements
+    GROUP BY project, implementation, flags, scenario, convention, target, simulated ORDER BY 1 DESC
+"""
+
+
+class Contents:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def results_by_id(self, ids: Iterable[int]) -> list[Result]:
+        statement = "SELECT id, record FROM results WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
+        return list(map(result_from_row, self._store.connection.execute(statement, (json.dumps([*ids]),)).fetchall()))
+
+    @cached_property
+    def standing_ids(self) -> list[int]:
+        return [row[0] for row in self._store.connection.execute(_STANDING)]
+
+    @cached_property
+    def results(self) -> list[Result]:
+        """The newest of each implementation, by scenario, platform and flags. Failures are among them."""
+        return self.results_by_id(self.standing_ids[:MOST_RESULTS])
+
+    def side_branches_of(self, ranking: Ranking) -> dict[int, str]:
+        """By result, for those that are not from a default branch, if the ranking mixes branches."""
+        statement = """
+            SELECT results.id, branch_label, on_default_branch
+            FROM results CROSS JOIN series_list ON series_list.id = series_id
+            WHERE results.id IN (SELECT value FROM json_each(?))
+        """
+        ids = json.dumps([place.result_id for place in ranking.places])
+        rows = self._store.connection.execute(statement, (ids,)).fetchall()
+        is_mixed = len({branch for _, branch, _ in rows}) > 1
+        return {result_id: branch for result_id, branch, is_default in rows if is_mixed and not is_default}
+
+    @cached_property
+    def by_primitive(self) -> dict[str, list[Result]]:
+        groups = defaultdict(list)
+        for result in sorted(self.results, key=lambda each: (each.primitive, each.simulated, each.implementation)):
+            groups[result.primitive].append(result)
+        return groups
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        return self._store.runs(_MOST_RUNS)
+
+    @cached_property
+    def overnight(self) -> Overnight | None:
+        return overnight(self._store)
+
+    @cached_property
+    def failures(self) -> list[list[Result]]:
+        """Standing failures and the last day's rig faults. One cause often fails many, so they are grouped by it."""
+        groups = defaultdict(list)
+        for result in self.results + self.results_by_id(self.overnight.unmeasured_ids if self.overnight else ()):
+            if result.status != "passed":
+                groups[result.status, result.message].append(result)
+        return list(groups.values())
+
+    @cached_property
+    def rankings(self) -> list[Ranking]:
+        return rank(self.results)
+
+    @cached_property
+    def trade_offs(self) -> list[Scatter]:
+        return plots.trade_offs(self.results)
+
+    @cached_property
+    def message_lengths(self) -> list[Curves]:
+        return plots.message_lengths(self.results)
+
+    @cached_property
+    def portfolios(self) -> list[list[Grid]]:
+        """Those of each primitive on each platform."""
+        groups = defaultdict(list)
+        for grid in portfolios(self.results):
+            groups[grid.platform, grid.primitive].append(grid)
+        return list(groups.values())
+
+    @cached_property
+    def histories(self) -> list[Steps]:
+        return recent_histories(self._store)
+
+    @cached_property
+    def energies(self) -> list[tuple[Intervals, list[Result]]]:
+        """A later run without energy does not hide an earlier one with it."""
+        statement = "SELECT result_id FROM energy_series ORDER BY 1 DESC LIMIT ?"
+        results = self.results_by_id(row[0] for row in self._store.connection.execute(statement, (_MOST_ENERGIES,)))
+        return list(zip(plots.energies(results), plots.energy_groups(results), strict=True))
+
+    @cached_property
+    def cores(self) -> list[SynthesisResult]:
+        return latest_synthesis(self._store)
+
+    @cached_property
+    def hardware(self) -> list[Scatter]:
+        return plots.hardware(self.cores, self.results)
