@@ -1,7 +1,7 @@
 BIN := .venv/bin
 UV = $(or $(shell command -v uv),.tools/bin/uv)
 
-.PHONY: demo setup dev test lint bench pin
+.PHONY: demo setup dev test lint bench baseline pin
 
 demo: setup
 	$(BIN)/cipherrig run prince led-128 rectangle-128 speck-64-128 simon-64-128 aes-128 --scenario cbc --scenario ctr
@@ -24,6 +24,10 @@ lint: dev
 
 bench: dev
 	$(BIN)/python benchmarks/overhead.py
+
+# Rewrites firmware/baseline.txt and the generated tables in the docs.
+baseline: setup
+	$(BIN)/python tools/baseline.py
 
 # Versions only: no hashes and no download addresses.
 pin:

@@ -1,0 +1,112 @@
+"""Fills in the parts of the docs that lie between `<!-- generated: NAME -->` and `<!-- end -->`."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from cipherrig import paths
+from cipherrig.analysis.papers import USUAL_TARGET, compare_software
+from cipherrig.analysis.portfolio import WORK_TITLES, portfolios
+from cipherrig.analysis.ranking import rank
+from cipherrig.build.catalog import select_all
+from cipherrig.records.result import Result
+from cipherrig.report.papers import TIMES, table_sheet
+from cipherrig.report.sheets import Sheet
+from cipherrig.report.standings import grid_sheet
+
+_BLOCK = re.compile(r"(<!-- generated: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+_TABLE_3 = ("speck-64-128", "simon-64-128", "rectangle-128", "prince", "aes-128", "present-80", "led-128")
+_PORTFOLIO_CIPHERS = ("aes-128", "camellia-128", "clefia-128", "present-80")
+
+
+def regenerated_docs(results: Sequence[Result]) -> dict[Path, str]:
+    """Each page that has a generated part, as it should be."""
+    pages = {
+        path: path.read_text(encoding="utf-8") for path in [paths.DATA / "README.md", *paths.DATA.glob("docs/*.md")]
+    }
+    return {
+        path: _BLOCK.sub(lambda block: f"{block[1]}{_PARTS[block[2]](results)}\n{block[3]}", text)
+        for path, text in pages.items()
+        if _BLOCK.search(text)
+    }
+
+
+def _markdown(sheets: Iterable[Sheet]) -> str:
+    paragraphs = []
+    for sheet in sheets:
+        rule = ["--:" if name.endswith(">") else "---" for name in sheet.columns]
+        rows = [[name.rstrip(">") for name in sheet.columns], rule, *sheet.rows]
+        table = "\n".join(f"| {' | '.join(map(_cell, row))} |" for row in rows)
+        paragraphs += [sheet.title and f"### {sheet.title}", table, " ".join(map(_cell, sheet.notes))]
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def _cell(value: object) -> str:
+    text = "" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
+    return re.sub(r"[*|\\]", r"\\\g<0>", text)
+
+
+def _comparison(key: str, results: Sequence[Result], tables: Sequence[str] = ()) -> str:
+    """Leaves out the rows that the source only quotes."""
+    own = (
+        table.model_copy(update={"pairs": tuple(pair for pair in table.pairs if not pair.published.cited)})
+        for table in compare_software(key, results).tables
+        if table.key in tables or not tables
+    )
+    return _markdown(table_sheet(table) for table in own if table.pairs)
+
+
+def _means(results: Sequence[Result]) -> str:
+    means = {mean.variant: f"{mean.speed_up:.2f}{TIMES}" for mean in compare_software("bao", results).means}
+    return (
+        f"On the geometric mean of Bao, Luo and Lin's ten rows, `small` is **{means['small']}** as fast as the paper,\n"
+        f"in no more code and no more RAM, and `fast` is **{means['fast']}** as fast (simulated ATmega128)."
+    )
+
+
+def _scores(results: Sequence[Result]) -> str:
+    entrants = [
+        result
+        for result in results
+        if result.primitive in _TABLE_3 and (result.convention, result.target) == ("bare", USUAL_TARGET)
+    ]
+    columns = []
+    for ranking in rank(result for result in entrants if result.scenario in ("cbc", "ctr")):
+        best = {place.primitive: place for place in reversed(ranking.places)}
+        columns.append([(place.label, f"{place.score:.2f}") for place in ranking.places if place in best.values()])
+    rows = [[*cbc, *ctr] for cbc, ctr in zip(*columns, strict=True)]
+    return _markdown([Sheet("", ["`cbc`", "score>", "`ctr`", "score>"], rows)])
+
+
+def _variants(_: Sequence[Result]) -> str:
+    rows = [
+        [
+            f"`{each.name}`",
+            each.manifest.description,
+            ", ".join(each.manifest.scenarios or ()) + "; no decryption" * (each.manifest.decrypts is False),
+        ]
+        for each in select_all()
+        if each.variant != "reference"
+    ]
+    return _markdown([Sheet("", ["Variant", "Technique", "Serves"], rows)])
+
+
+def _grids(results: Sequence[Result]) -> str:
+    sheets = []
+    for grid in portfolios(result for result in results if result.target == USUAL_TARGET):
+        if grid.work == "hash" or grid.primitive in _PORTFOLIO_CIPHERS:
+            sheets.append(replace(grid_sheet(grid), title=f"{grid.primitive}: {WORK_TITLES[grid.work]}"))
+    return _markdown(sheets)
+
+
+_PARTS: dict[str, Callable[[Sequence[Result]], str]] = {
+    "means": _means,
+    "bao": lambda results: _comparison("bao", results, ["cbc", "ctr"]),
+    "papagiannopoulos": lambda results: _comparison("papagiannopoulos", results),
+    "public": lambda results: _comparison("public", results),
+    "scores": _scores,
+    "variants": _variants,
+    "grids": _grids,
+}
