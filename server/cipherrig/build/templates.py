@@ -22,7 +22,9 @@ def write_template(folder: Path, kind: Literal["cipher", "hash"], suffix: Litera
     text = string.Template((template / f"{MANIFEST}.in").read_text(encoding="utf-8"))
     manifest = text.substitute(primitive=json.dumps(primitive, ensure_ascii=False)).encode(errors="replace")
     parse_toml(manifest, Manifest, str(folder))
-    files = {MANIFEST: manifest, **{file: (template / file).read_bytes() for file in (kind + suffix, "model.py")}}
+    # The model's template does not end in .py, since hatchling cannot make an editable install of data that does.
+    code, model = ((template / file).read_bytes() for file in (kind + suffix, "model.py.in"))
+    files = {MANIFEST: manifest, kind + suffix: code, "model.py": model}
     folder.mkdir(parents=True, exist_ok=True)
     write_files(folder, files)
     return list(files)
