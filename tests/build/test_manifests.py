@@ -102,3 +102,10 @@ def test_the_commit_branch_and_uncommitted_changes_are_recorded(tmp_path):
     assert origin.commit == git("rev-parse", "HEAD")
     toy(folder, "nop")
     assert load_folder(folder).origin.dirty
+
+
+def test_a_build_in_another_home_gives_the_same_elf(tmp_path, monkeypatch):
+    folder = write_folder(toy(tmp_path / "toy"), {"more.c": "int twice(int x) { return 2 * x; }"})
+    first = run(folder).results[0].provenance
+    monkeypatch.setenv("CIPHERRIG_HOME", str(tmp_path / "home: é"))
+    assert run(folder).results[0].provenance.artifacts == first.artifacts

@@ -17,6 +17,7 @@ CASES = {
     "ram": ({"encrypt": "lds r0, big", "more": ".lcomm big, 4000"}, "bytes of RAM"),
     "wrong": ({"encrypt": "std Z+1, r1"}, "expected 1520\n  actual   1500"),
     "overrun": ({"encrypt": "std Z+2, r1"}, "overran a buffer: it wrote to block[2], and the block has 2 bytes"),
+    "long": ({"encrypt": "movw ZL, r22; ldi r18, 200; 1: st Z+, r1; dec r18; brne 1b"}, "Check schedule_bytes"),
     "underrun": ({"encrypt": "st -Z, r1"}, "wrote to block[-1]"),
     "far": ({"encrypt": "inc ZH; st Z, r1"}, "overran a buffer"),
     "key": ({"encrypt": "std Z+19, r18"}, "changed the key"),

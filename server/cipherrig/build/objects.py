@@ -62,7 +62,7 @@ def compile_objects(
         write_files(folder / "source", sources.files)
         write_files(folder / "include", sources.library)
         # Without this the temporary folder's name would be in the ELF, and equal builds would differ.
-        anonymous = [f"-fdebug-prefix-map={folder}=."]
+        anonymous = [f"-fdebug-prefix-map={folder.resolve()}=."]
         log, symbols = "", set()
         for number, name in enumerate(compiled_files(sources, manifest, implementation.name)):
             log += toolchain.run([*flags, *anonymous, "-c", f"source/{name}", "-o", f"{number:04}.o"], folder)

@@ -52,7 +52,7 @@ class Session:
         entry, state_bytes = self.slot.entries[operation], self.slot.stack_floor - self.board.rig.target.ram_start
         call = Call(entry, arguments, data, len(data), repeats, _PAINTS[turn], _STACK_SHIFTS[turn], state_bytes)
         outcome = self._timed(operation, call)
-        self._check_memory(operation, outcome)
+        self._check_memory(operation, outcome, call.paint)
         if outcome.clobbered == STACK_POINTER:
             raise ImplementationFault(f"{operation} returned with the stack pointer moved.")
         if outcome.clobbered and self._check_registers:
@@ -119,15 +119,19 @@ class Session:
             raise ImplementationFault(f"{operation} took more than the limit of {limit:,} cycles.")
         return cycles
 
-    def _check_memory(self, operation: str, outcome: Outcome) -> None:
+    def _check_memory(self, operation: str, outcome: Outcome, paint: int) -> None:
         floor, guard = self.slot.stack_floor, outcome.broken_guard
-        # Writes from a buffer's end to the stack's floor can be a long overrun or a deep stack.
-        if outcome.stack_lowest <= floor:
+        if outcome.stack_lowest <= floor and not self._is_long_overrun(outcome, paint):
             room = outcome.stack_top + 1 - floor
-            overrun = f", or overran a buffer and wrote to {self._describe(guard)}" if guard else ""
-            raise DoesNotFit(f"does not fit: {operation} overflowed the {room:,} bytes left for its stack{overrun}.")
+            raise DoesNotFit(f"does not fit: {operation} overflowed the {room:,} bytes left for its stack.")
         if guard:
             raise ImplementationFault(f"{operation} overran a buffer: it wrote to {self._describe(guard)}.")
+
+    def _is_long_overrun(self, outcome: Outcome, paint: int) -> bool:
+        """An overrun can reach the stack's floor too. But it starts at a buffer's end, and leaves paint above it."""
+        ends = [self.slot.addresses[buffer] + size for buffer, size in self.plan.buffers.items()]
+        stack = self.board.harness.read(self.slot.stack_floor, outcome.stack_top - self.slot.stack_floor)
+        return outcome.broken_guard in ends and bytes([paint]) * (len(stack) // 2) in stack
 
     def _describe(self, address: int) -> str:
         def distance(buffer: str) -> int:
