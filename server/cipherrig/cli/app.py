@@ -17,6 +17,7 @@ from cipherrig.cli import (
     compare,
     export,
     profile,
+    report,
     reproduce,
     run,
     serve,
@@ -40,6 +41,7 @@ app.command()(reproduce.reproduce)
 app.command()(compare.compare)
 app.add_typer(baseline.app, name="baseline")
 app.command()(bisect.bisect)
+app.command()(report.report)
 app.command()(standings.rank)
 app.command()(standings.portfolio)
 app.command()(standings.papers)

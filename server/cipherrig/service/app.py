@@ -9,6 +9,7 @@ from fastapi.exceptions import RequestValidationError
 
 from cipherrig import __version__
 from cipherrig.errors import UsageError
+from cipherrig.service import pages
 from cipherrig.service.guard import Guard, Needs, problem
 from cipherrig.service.hub import Hub
 from cipherrig.service.logs import warn
@@ -16,7 +17,7 @@ from cipherrig.service.messages import Problem
 from cipherrig.service.refusal import Refusal
 from cipherrig.service.routes import boards, jobs, results, workers
 
-READ_ONLY_ROUTERS: tuple[APIRouter, ...] = ()
+READ_ONLY_ROUTERS: tuple[APIRouter, ...] = (pages.router,)
 """Pages for a browser, mounted at the root for those who may read."""
 
 _MOST_FINDINGS = 10
