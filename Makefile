@@ -5,6 +5,8 @@ UV = $(or $(shell command -v uv),.tools/bin/uv)
 
 demo: setup
 	$(BIN)/cipherrig run prince led-128 rectangle-128 speck-64-128 simon-64-128 aes-128 --scenario cbc --scenario ctr
+	@echo "The report, to open in a browser:"
+	@$(BIN)/cipherrig report
 
 setup:
 	@scripts/setup
