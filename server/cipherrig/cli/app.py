@@ -14,6 +14,7 @@ from cipherrig.cli import (
     bisect,
     boards,
     browse,
+    calibrate,
     compare,
     export,
     profile,
@@ -26,6 +27,7 @@ from cipherrig.cli import (
     submit,
     synth,
     tokens,
+    traces,
 )
 from cipherrig.errors import CipherrigError, RigFault, UsageError
 
@@ -48,6 +50,9 @@ app.command()(standings.papers)
 app.command()(profile.profile)
 app.command()(bench.call)
 app.command()(bench.doctor)
+app.command()(calibrate.calibrate)
+app.command()(traces.capture)
+app.command()(traces.leakage)
 app.command()(bench.flash)
 app.command()(bench.virtual_board)
 app.command()(synth.synth)

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -56,7 +57,13 @@ def flash(selector: ImplementationArgument, rig_name: RigOption = "virtual", tar
     )
 
 
-def doctor(rig_name: RigOption = "virtual", target: TargetOption = None) -> None:
+def doctor(
+    rig_name: RigOption = "virtual",
+    target: TargetOption = None,
+    log: Annotated[
+        Path | None, typer.Option("--log-traffic", metavar="FILE", help="Record all that passes to a scope or meter.")
+    ] = None,
+) -> None:
     """Check the tools and the rig, and say how to mend what is wrong."""
     from rich.text import Text
 
@@ -65,11 +72,15 @@ def doctor(rig_name: RigOption = "virtual", target: TargetOption = None) -> None
     from cipherrig.rig.description import load_rig
 
     rig, console = load_rig(rig_name, target), make_console()
+    if log:
+        if not rig.gives_joules:
+            raise UsageError(f"--log-traffic: {rig.name} has no scope or meter.")
+        log.write_bytes(b"")
     styles = {"ok": "green", "failed": "bold red", "skipped": "dim"}
     console.print(plain(f"{rig.name}{' (simulated)' if rig.is_simulated else ''}", "bold"))
     failed = False
     with counting_writes(rig) as listener:
-        for finding in examine(rig, listener):
+        for finding in examine(rig, listener, log):
             text = plain(f"{finding.check:16}{finding.text}".replace("\n", "\n" + " " * 24))
             console.print(Text.assemble((f"{finding.state:8}", styles[finding.state]), text), soft_wrap=True)
             failed |= finding.state == "failed"
@@ -113,7 +124,7 @@ def hex_option(option: str, text: str) -> bytes:
 
 
 @contextlib.contextmanager
-def counting_writes(rig: "Rig") -> Iterator["Listener"]:
+def counting_writes(rig: "Rig", shown: "Listener | None" = None) -> Iterator["Listener"]:
     """A listener that prints notices and counts flash writes against the chip. Rig faults get the board's name."""
     from cipherrig.cli.progress import Notices
     from cipherrig.measure.recording import Recorder
@@ -121,6 +132,6 @@ def counting_writes(rig: "Rig") -> Iterator["Listener"]:
 
     with Store() as store:
         try:
-            yield Recorder(store, rig, None, Notices())
+            yield Recorder(store, rig, None, shown or Notices())
         except RigFault as fault:
             raise RigFault(f"{rig.name}: {fault}") from None

@@ -30,12 +30,14 @@ def run(
     target: TargetOption = None,
     scenarios: ScenariosOption = None,
     convention: ConventionOption = ConventionChoice.callable,
+    energy: Annotated[bool, typer.Option("--energy", help="Also measure energy, with the rig's instruments.")] = False,
     levels: OptOption = None,
     compiler: CompilerOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Build, flash, verify and measure implementations, and store the results."""
     from cipherrig.cli.progress import ProgressBar
+    from cipherrig.measure.bench import require_energy
     from cipherrig.measure.local import load_local, name_request, named_toolchain
     from cipherrig.measure.recording import record_run
     from cipherrig.measure.tasks import Options
@@ -47,9 +49,11 @@ def run(
     if bool(selectors) == everything:
         raise UsageError("Name what to run, as in `cipherrig run prince`, or give --all, but not both.")
     rig = load_rig(rig_name, target)
+    if energy:
+        require_energy(rig)
     implementations = load_local(selectors or [], levels or [])
     options = Options(
-        tuple(scenario.value for scenario in scenarios or ()), convention.value, named_toolchain(compiler)
+        tuple(scenario.value for scenario in scenarios or ()), convention.value, named_toolchain(compiler), energy
     )
     with Store() as store:
         run_id = store.start_run(request=name_request(selectors or [], levels or [], options))

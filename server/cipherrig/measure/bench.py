@@ -16,12 +16,14 @@ from cipherrig.records.instruments import Role
 from cipherrig.records.rig import Rig
 from cipherrig.rig.board import Board
 from cipherrig.rig.lock import lock_board
+from cipherrig.rig.timer import TIMERS
 from cipherrig.virtual.board import VirtualBoard
 
 if TYPE_CHECKING:
     from cipherrig.measure.kit import Kit
 
 RETRIES = 2
+_METER_LOOP_S = 0.05
 
 Value = TypeVar("Value")
 
@@ -48,6 +50,8 @@ def require_energy(rig: Rig) -> tuple[Role, ...]:
             f"{rig.name} gives traces but no joules: a ChipWhisperer's input is AC-coupled, so it cannot see the "
             "current's level. Add [instruments.meter] to the rig file."
         )
+    if rig.instruments.meter and TIMERS[rig.target.timer].most_cycles < _METER_LOOP_S * rig.chip.clock_hz:
+        raise UsageError(f"an {rig.chip.target} cannot time a loop that is long enough for a meter. Use a scope.")
     return rig.instruments.roles
 
 

@@ -12,7 +12,7 @@ from cipherrig.build.harness import build_harness
 from cipherrig.build.image import assemble
 from cipherrig.build.toolchain import Toolchain
 from cipherrig.errors import RigFault
-from cipherrig.measure.bench import open_board
+from cipherrig.measure.bench import open_bench
 from cipherrig.measure.events import Listener
 from cipherrig.measure.pipeline import worker_pool
 from cipherrig.process import find_tool
@@ -27,12 +27,12 @@ class Finding:
     text: str
 
 
-def examine(rig: Rig, listener: Listener) -> Iterator[Finding]:
-    """Writes the bare harness to the chip, unless it holds that already."""
+def examine(rig: Rig, listener: Listener, log: Path | None = None) -> Iterator[Finding]:
+    """Writes the bare harness to the chip, unless it holds that already. Instruments' traffic goes to `log`."""
     findings = [_check(name, look) for name, look in _host_checks(rig).items()]
     yield from findings
     if all(finding.state == "ok" for finding in findings):
-        yield from _examine_board(rig, listener)
+        yield from _examine_bench(rig, listener, log)
 
 
 def _host_checks(rig: Rig) -> dict[str, Callable[[], str]]:
@@ -59,10 +59,18 @@ def _port(name: str) -> str:
     return f"{name} is readable and writable"
 
 
-def _examine_board(rig: Rig, listener: Listener) -> Iterator[Finding]:
+def _examine_bench(rig: Rig, listener: Listener, log: Path | None) -> Iterator[Finding]:
     with ExitStack() as stack:
         image = assemble(build_harness(rig), [], stack.enter_context(worker_pool()))
-        board = stack.enter_context(open_board(rig, listener))
+        roles = rig.instruments.roles if rig.instruments else ()
+        bench = stack.enter_context(open_bench(rig, listener, roles=roles, log=log))
+        board, contacts, measuring = bench.board, [], {}
+        if bench.kit:
+            from cipherrig.measure.energy.checkup import contact_checks, measuring_checks
+
+            contacts = [_check(name, look) for name, look in contact_checks(bench.kit).items()]
+            measuring = measuring_checks(bench.kit, board, image)
+        yield from contacts
 
         def programmer() -> str:
             board.read_chip()
@@ -94,8 +102,8 @@ def _examine_board(rig: Rig, listener: Listener) -> Iterator[Finding]:
             "clock": lambda: f"{board.check_clock(image) / 1e6:.3f} MHz by this computer's clock",
         }
         failed = False
-        for name, look in steps.items():
-            if failed:
+        for name, look in (steps | measuring).items():
+            if failed or (name in measuring and any(contact.state == "failed" for contact in contacts)):
                 yield Finding(name, "skipped", "needs the checks above")
             elif name == "clock" and not rig.chip.check_clock:
                 yield Finding(name, "skipped", "chip.check_clock is off")

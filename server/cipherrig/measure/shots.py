@@ -92,8 +92,8 @@ class Shooter:
         kind = BoardLost if last.cause == "connection" else RigFault
         raise kind(f"{TRIES} captures in a row were rejected ({last.cause}): {last}")
 
-    def scope_window(self, shot: ScopeShot, cycles: int, span: float) -> Waveform:
-        """The shunt's samples from the trigger's rising edge to its falling edge."""
+    def scope_window(self, shot: ScopeShot, cycles: int, span: float) -> slice:
+        """The samples from the trigger's rising edge to its falling edge."""
         shunt, trigger, chip = shot.shunt, shot.trigger, self.kit.rig.chip
         self._check_fresh(shunt.codes.tobytes() + trigger.codes.tobytes())
         high = trigger.codes > (chip.supply_volts / 2 - trigger.offset_volts) / trigger.volts_per_code
@@ -108,9 +108,8 @@ class Shooter:
         tolerance = _WINDOW_TOLERANCE + self.kit.settings.clock_tolerance
         if abs(seen - cycles) > PULSE_SLACK_CYCLES + _EDGE_SAMPLES * cycles_per_sample + tolerance * cycles:
             raise _disagreement("scope", seen, cycles)
-        window = replace(shunt, codes=shunt.codes[rise:fall])
-        check_on_screen(window, span)
-        return window
+        check_on_screen(replace(shunt, codes=shunt.codes[rise:fall]), span)
+        return slice(rise, fall)
 
     def check_chipwhisperer(self, shot: ChipWhispererShot, cycles: int) -> None:
         """It counts the chip's own clock, so every pulse must exceed its cycles by just what the first one did."""

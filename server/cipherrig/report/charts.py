@@ -75,6 +75,16 @@ class Steps(Heading):
     tracks: tuple[Track, ...]
 
 
+@dataclass(frozen=True, kw_only=True)
+class Signals(Heading):
+    """Evenly spaced samples."""
+
+    x_range: tuple[float, float]
+    lines: tuple[tuple[float, ...], ...]
+    limit: float = 0
+    """Marked above and below zero."""
+
+
 Chart = Scatter | Curves | Intervals | Steps
 
 

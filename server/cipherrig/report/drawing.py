@@ -18,7 +18,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.ticker import NullLocator
 
 from cipherrig.report import labels
-from cipherrig.report.charts import Chart, Curves, Intervals, Point, Scatter, Steps, points_of
+from cipherrig.report.charts import Chart, Curves, Heading, Intervals, Point, Scatter, Signals, Steps, points_of
 from cipherrig.report.units import with_unit
 
 INK, MUTED, RULE, AMBER = "#1c2430", "#5d6878", "#e4e8ee", "#9a5b00"
@@ -59,7 +59,7 @@ def _styled() -> Iterator[None]:
         yield
 
 
-def draw(chart: Chart) -> Figure:
+def draw(chart: Chart | Signals) -> Figure:
     """The marker of a chart's nth point has the gid `point-n`."""
     with _styled():
         match chart:
@@ -71,18 +71,21 @@ def draw(chart: Chart) -> Figure:
                 return _intervals(chart)
             case Steps():
                 return _steps(chart)
+            case Signals():
+                return _signals(chart)
 
 
-def render(chart: Chart, file_format: Literal["svg", "pdf"], description: str | None = None) -> bytes:
+def render(chart: Chart | Signals, file_format: Literal["svg", "pdf", "png"], description: str | None = None) -> bytes:
     """The same chart always gives the same bytes. `description` goes in the file's metadata."""
     file = io.BytesIO()
-    date, about = ("Date", "Description") if file_format == "svg" else ("CreationDate", "Subject")
+    date, about = ("CreationDate", "Subject") if file_format == "pdf" else ("Date", "Description")
+    dpi = 144 if file_format == "png" else 72
     with _styled():
-        draw(chart).savefig(file, format=file_format, metadata={date: None, about: description})
+        draw(chart).savefig(file, format=file_format, dpi=dpi, metadata={date: None, about: description})
     return file.getvalue()
 
 
-def _frame(chart: Chart, width: float, height: float) -> Figure:
+def _frame(chart: Heading, width: float, height: float) -> Figure:
     figure = Figure(figsize=(width / 72, height / 72), dpi=72)
     room = width - 24 - 76 * chart.simulated
     title = _fitted(chart.title, room / 1.15, 11)
@@ -98,7 +101,7 @@ def _write(figure: Figure, x: float, y: float, text: str, **style: Any) -> None:
     figure.text(x / figure.bbox.width, y / figure.bbox.height, text, **style)
 
 
-def _axes(figure: Figure, chart: Chart, left: float, bottom: float, right: float, top: float = 48) -> Axes:
+def _axes(figure: Figure, chart: Heading, left: float, bottom: float, right: float, top: float = 48) -> Axes:
     """Margins are fixed, so that labels can be placed before anything is rendered."""
     width, height = figure.bbox.size
     axes = figure.add_axes((left / width, bottom / height, 1 - (left + right) / width, 1 - (bottom + top) / height))
@@ -191,6 +194,19 @@ def _steps(chart: Steps) -> Figure:
         for text, side in zip(axes.get_xticklabels(), ("left", "right"), strict=True):
             text.set(horizontalalignment=side)
         axes.grid(False, axis="x")
+    return figure
+
+
+def _signals(chart: Signals) -> Figure:
+    figure = _frame(chart, _WIDE, 330)
+    axes = _axes(figure, chart, 66, 42, 16)
+    first, last = chart.x_range
+    for line, colour in zip(chart.lines, _PALETTE, strict=False):
+        step = (last - first) / max(len(line) - 1, 1)
+        axes.plot([first + step * place for place in range(len(line))], line, color=colour, linewidth=0.5, alpha=0.8)
+    for level in (-chart.limit, chart.limit) if chart.limit else ():
+        axes.axhline(level, color=AMBER, linewidth=1, linestyle="--")
+    axes.margins(x=0)
     return figure
 
 

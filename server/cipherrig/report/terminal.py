@@ -13,6 +13,7 @@ from rich.text import Text
 
 from cipherrig.analysis.costs import labels
 from cipherrig.records.result import Result, Run
+from cipherrig.report.energy import ENERGY_COLUMNS, energy_cells, energy_notes
 
 _UNWRAPPED_COLUMNS = 10_000
 _SCENARIO_ORDER = ("block", "cbc", "ctr", "batch", "hash")
@@ -56,6 +57,10 @@ def print_results(console: Console, results: Sequence[Result], earlier: Mapping[
         console.print(Text.assemble((heading, "bold"), (f"  (ranked by cycles per byte of {basis})", "dim")))
         console.print(_ranked_table(group, earlier))
         console.print()
+        if any(result.energy for result in group):
+            console.print(_energy_table(group))
+            console.print()
+    _print_energy_notes(console, results)
     if earlier:
         moved = any(_figures(each) != _figures(earlier.get(each.id or 0, each)) for each in results)
         line = "(...) is the change since" if moved else "No figure has changed since"
@@ -85,6 +90,24 @@ def _ranked_table(group: list[Result], earlier: Mapping[int, Result]) -> Table:
         for rank, (result, label) in enumerate(zip(ranked, labels(ranked), strict=True), 1)
     ]
     return make_table(["#>", "implementation", *(f"{heading}>" for heading in headings)], rows)
+
+
+def _energy_table(group: list[Result]) -> Table:
+    """A hash's block is one call of update with a full block."""
+    measured = [(each.energy, each, label) for each, label in zip(group, labels(group), strict=True) if each.energy]
+    measured.sort(key=lambda row: row[0].joules_per_byte)
+    rows = [[label, *energy_cells(energy, result.blocks or 1)] for energy, result, label in measured]
+    headings = ["simulated energy" if group[0].simulated else "energy", *ENERGY_COLUMNS]
+    filled = [place for place in range(len(headings)) if any(row[place] for row in rows)]
+    return make_table([headings[place] for place in filled], ([row[place] for place in filled] for row in rows))
+
+
+def _print_energy_notes(console: Console, results: Sequence[Result]) -> None:
+    for note in energy_notes([result.energy for result in results if result.energy]):
+        console.print(plain(note, "dim"), soft_wrap=True)
+    for result in results:
+        for warning in result.energy.warnings if result.energy else ():
+            console.print(plain(f"{result.implementation} {result.scenario}: {warning}", "yellow"), soft_wrap=True)
 
 
 def _figures(result: Result) -> dict[str, float | None]:

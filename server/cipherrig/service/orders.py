@@ -85,7 +85,7 @@ def offer_of(rig: Rig, worker: str, takes_uploads: bool) -> Offer:
     abilities = {
         SIMULATED: rig.is_simulated,
         SILICON: not rig.is_simulated,
-        ENERGY: getattr(rig, "instruments", None) is not None,
+        ENERGY: rig.gives_joules,
         UPLOADS: takes_uploads,
     }
     own = {rig.name, *rig.tags} - abilities.keys()

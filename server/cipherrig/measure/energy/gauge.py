@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from cipherrig.measure.shots import PULSE_SLACK_CYCLES, Shooter
 from cipherrig.records.energy import Calibration, RangeCalibration
 from cipherrig.records.instruments import Role
 from cipherrig.rig.instruments.driver import ChipWhispererShot, MeterShot, Rejected, ScopeShot, Setup, Shot
+from cipherrig.rig.timer import TIMERS
 
 _SHORTEST_BATCH_S = 0.001
 _LONG_TO_SHORT = 8
@@ -58,14 +59,11 @@ class Gauge:
 
     def slopes(self, workload: Workload) -> Slopes:
         # These two calls also warm the chip up. The second one shows the cost of a call in the steady state.
-        one, two = (self._uncaptured(workload, count, 0) for count in (1, 2))
-        call_s = max(two - one, one / 2) / self._clock_hz
-        short, long, setup = self._plan(call_s)
-        if long > workload.most_calls or long * call_s * self._clock_hz > self._kit.rig.chip.cycle_limit:
-            raise RigFault(
-                f"energy needs a batch of {long:,} calls and {long * call_s:.3g} s, which is more than the harness can "
-                "time. Raise chip.cycle_limit, or use less decoupling behind the shunt."
-            )
+        one = self._uncaptured(workload, 1, 0)
+        self._check_length(workload, 2, one)
+        call_cycles = max(self._uncaptured(workload, 2, 0) - one, one / 2)
+        short, long, setup = self._plan(call_cycles / self._clock_hz)
+        self._check_length(workload, long, call_cycles)
         joules, cycles = [], []
         for turn in range(self._kit.settings.captures):
             high = self._captured(workload, long, turn, setup)
@@ -76,6 +74,15 @@ class Gauge:
             joules.append((high.watts * high.cycles - low.watts * low.cycles) / self._clock_hz / (long - short))
             cycles.append((high.cycles - low.cycles) / (long - short))
         return Slopes(joules, cycles, (short, long))
+
+    def _check_length(self, workload: Workload, count: int, call_cycles: float) -> None:
+        rig = self._kit.rig
+        limit = min(rig.chip.cycle_limit, TIMERS[rig.target.timer].most_cycles)
+        if count > workload.most_calls or count * call_cycles > limit:
+            raise RigFault(
+                f"energy needs a batch of {count:,} calls and {count * call_cycles:,.0f} cycles, but this rig can time "
+                f"{workload.most_calls:,} calls and {limit:,} cycles. Check chip.cycle_limit and the decoupling."
+            )
 
     def _plan(self, call_s: float) -> tuple[int, int, Setup]:
         """The short batch outlasts the decoupling's settling, so both batches lose the same charge to it."""
@@ -106,7 +113,8 @@ class Gauge:
             if isinstance(pulse := shots.get("chipwhisperer"), ChipWhispererShot):
                 self.shooter.check_chipwhisperer(pulse, cycles)
             if isinstance(shot := shots[self._role], ScopeShot):
-                return _Reading(self._watts(self.shooter.scope_window(shot, cycles, self.range.span).volts), cycles)
+                window = self.shooter.scope_window(shot, cycles, self.range.span)
+                return _Reading(self._watts(replace(shot.shunt, codes=shot.shunt.codes[window]).volts), cycles)
             assert isinstance(shot, MeterShot)
             if cycles / self._clock_hz < setup.window_s - _METER_MARGIN_S / 2:
                 raise Rejected("window", "the batch ended before the meter had read it, as its cycles vary too much.")

@@ -14,6 +14,7 @@ from cipherrig.rig.instruments.driver import ChipWhispererShot, Description, Rej
 
 _MOST_CLOCK_ERROR = 0.02
 _LOCK_S = 0.05
+_SAFE_SAMPLES = {"Lite": 24_400, "Pro": 96_000}  # They accept more, and then fail at the capture.
 
 
 class ChipWhisperer:
@@ -34,8 +35,9 @@ class ChipWhisperer:
         self._top_code = (1 << scope.adc.bits_per_sample) - 1
 
     def describe(self) -> Description:
-        # The Lite accepts more samples than it can deliver, and its last few are not sound.
-        return Description(f"{self._name},{self._scope.sn}", most_points=self._scope.adc.oa.hwMaxSamples - 173)
+        most = self._scope.adc.oa.hwMaxSamples
+        most = min(most, _SAFE_SAMPLES.get(self._name.split()[-1], most))
+        return Description(f"{self._name},{self._scope.sn}", most_points=most)
 
     def configure(self, setup: Setup) -> None:
         self._scope.adc.samples, self._scope.adc.offset = setup.points, round(setup.delay_s * self._rate_hz)

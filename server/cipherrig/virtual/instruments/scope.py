@@ -121,6 +121,6 @@ class VirtualScope(ScpiInstrument):
         ):
             channel = self.channel(number)
             gain = channel.probe / probe * (1 + self.errors.gain_error * (number == self._probes.shunt_channel))
-            shown_volts = (volts if channel.is_dc else volts - volts.mean()) * gain
+            shown_volts = (volts - (0 if channel.is_dc else float(volts.mean()))) * gain
             divisions = (shown_volts - channel.centre_volts) / channel.volts_per_division
             self.record[number] = divisions + errors * _RANGE_DIVISIONS

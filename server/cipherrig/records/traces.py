@@ -1,0 +1,60 @@
+"""Power traces and the leakage test. docs/traces.md describes each field."""
+
+from dataclasses import dataclass
+
+from cipherrig.records.base import Record
+
+MOST_TRACES = 10_000_000
+T_THRESHOLD = 4.5
+
+
+class TraceInfo(Record):
+    """What all the traces of one capture share."""
+
+    implementation: str
+    scenario: str
+    operation: str
+    target: str
+    board: str
+    simulated: bool
+    instrument: str
+    image_hash: str
+    clock_hz: int
+    supply_volts: float
+    shunt_ohms: float
+    captured_at: int
+    samples: int
+    interval_s: float
+    skipped_cycles: int
+    """From the trigger's rising edge to the first sample."""
+    volts_per_code: float | None = None
+    offset_volts: float | None = None
+    """A ChipWhisperer has neither: its gain is not calibrated, and it does not see the level."""
+    gain_db: float | None = None
+
+    def cycle_of(self, sample: int) -> float:
+        return self.skipped_cycles + sample * self.interval_s * self.clock_hz
+
+
+@dataclass(frozen=True)
+class Trace:
+    codes: bytes
+    """Little-endian, signed, 16 bits each."""
+    key: bytes
+    input: bytes
+    output: bytes
+    cycles: int
+    fixed: bool = False
+
+
+class Leakage(Record):
+    info: TraceInfo
+    fixed_traces: int
+    random_traces: int
+    rejected: dict[str, int]
+    threshold: float = T_THRESHOLD
+    max_t: float
+    max_t_cycle: float
+    leaking_samples: int
+    """Those over the threshold, with one sign, in both halves of the traces."""
+    leaks: bool
