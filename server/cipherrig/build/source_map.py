@@ -31,11 +31,12 @@ UNKNOWN_FILE = "(no source)"
 
 _ASSEMBLY_SUFFIXES = (".S", ".s", ".inc")
 _LPM_REACH_BYTES = 0x10000
+# A label points one byte early, since one at an unreachable `ret` would keep the linker from deleting that.
 _MARK_MACRO = r"""
 .ifndef .Lcipherrig_marks
 .Lcipherrig_marks = 1
 .macro cipherrig_mark name
-cipherrig.\name\().\@:
+cipherrig.\name\().\@ = . - 1
 .endm
 .endif
 """
@@ -165,7 +166,7 @@ def _mark(file: str, content: bytes, statements: list[Frame]) -> bytes:
 def _expansions(
     copy: _Copy, statements: Sequence[Frame], addresses: Sequence[int]
 ) -> Iterator[tuple[int, tuple[Frame, ...]]]:
-    placed = {symbol.name: symbol.address - copy.address for symbol in _symbols(copy.elf_path)}
+    placed = {symbol.name: symbol.address + 1 - copy.address for symbol in _symbols(copy.elf_path)}
     for path in sorted(copy.elf_path.parent.glob("*.o")):
         stack: list[Frame] = []
         marks = [(symbol, found) for symbol in _symbols(path) if (found := _MARK.fullmatch(symbol.name))]

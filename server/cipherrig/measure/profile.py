@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from cipherrig.build.elf import read_elf
 from cipherrig.build.source_map import Place, locate, source_files
@@ -26,7 +26,7 @@ class _Trace:
     operation: str
     measured_cycles: int
     calls: int
-    cycles_at: Counter[int] = field(default_factory=Counter)
+    cycles_at: Counter[int]
     """By byte address in the image."""
 
 
@@ -40,7 +40,7 @@ def profile(implementation: Implementation, rig: Rig, options: Options, message_
     try:
         traces = _trace(task, image, rig, options, message_bytes)
     except ImplementationFault as fault:
-        raise type(fault)(f"{implementation.name}: {fault}") from None
+        raise ImplementationFault(f"{implementation.name}: {fault}") from None
     operation, routine = next(iter(task.unit.plan.routines.items()))
     start = image.slots[0].entries[operation] - read_elf(task.unit.elf_path).symbols[routine.symbol]
     addresses = sorted({address - start for trace in traces for address in trace.cycles_at})
@@ -63,7 +63,10 @@ def _trace(task: Task, image: Image, rig: Rig, options: Options, message_bytes: 
             def call(self, operation: str, data: bytes = b"", repeats: int = 1, **values: int) -> Answer:
                 simulator.watch(self.slot.entries[operation])
                 answer = super().call(operation, data, repeats, **values)
-                traces.append(_Trace(operation, answer.cycles, 1, Counter(simulator.watched_cycles())))
+                # A chip with a short timer makes the same call several times.
+                passes = len(simulator.watched_calls())
+                cycles_at = {address: cycles // passes for address, cycles in simulator.watched_cycles().items()}
+                traces.append(_Trace(operation, answer.cycles, 1, Counter(cycles_at)))
                 return answer
 
         def work() -> list[_Trace]:

@@ -1,0 +1,138 @@
+"""A shipped folder and firmware/include, copied into an ordinary avr-gcc project, with nothing of the rig's build."""
+
+import shutil
+import subprocess
+
+import pytest
+import serial
+
+from cipherrig import paths
+from cipherrig.build.catalog import select, shipped_folders
+from cipherrig.build.elf import read_elf
+from cipherrig.build.plan import Interface
+from cipherrig.measure.ciphers import make_trials
+from cipherrig.measure.trials import random_keys, seeded_bytes
+from cipherrig.virtual.board import VirtualBoard
+from support import virtual_rig
+
+IN_ASSEMBLY = [name for name, folder in shipped_folders().items() if any(folder.glob("*.S"))]
+# Neighbours share a primitive, and so the most names that could clash.
+PAIRS = list(zip(IN_ASSEMBLY[::2], [*IN_ASSEMBLY[1::2], IN_ASSEMBLY[0]], strict=False))
+GCC = ["avr-gcc", "-mmcu=atmega128", "-Os", "-Iinclude", "-ffunction-sections", "-fdata-sections", "-mrelax"]
+
+MAIN = """\
+#include <avr/io.h>
+#include <avr/pgmspace.h>
+#include "cipherrig.h"
+{declarations}
+
+static void send(const uint8_t *bytes, uint16_t count)
+{{
+    while (count--) {{
+        loop_until_bit_is_set(UCSR0A, UDRE0);
+        UDR0 = *bytes++;
+    }}
+}}
+
+int main(void)
+{{
+    UBRR0L = 12; /* 38400 baud at 8 MHz */
+    UCSR0B = _BV(RXEN0) | _BV(TXEN0);
+    loop_until_bit_is_set(UCSR0A, RXC0);
+{body}
+    for (;;) {{}}
+}}
+"""
+
+
+def tool(folder, *command):
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stderr
+
+
+def array(name, content):
+    return f"uint8_t {name}[] = {{{', '.join(map(str, content))}}};"
+
+
+def call(routine):
+    return f"{routine.symbol}({', '.join(routine.arguments)});"
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder, self.declarations, self.body, self.expected = folder, [], [], b""
+        shutil.copytree(paths.FIRMWARE / "include", folder / "include")
+
+    def add(self, name, prefix):
+        [implementation] = select([name])
+        kind, symbols = implementation.kind, set()
+        for source in shutil.copytree(shipped_folders()[name], self.folder / prefix).glob("*.S"):
+            output = self.folder / f"{prefix}{source.stem}.o"
+            tool(self.folder, *GCC, f"-D{kind.upper()}_PREFIX={prefix}", "-c", source, "-o", output)
+            symbols |= {symbol.replace(prefix, f"{kind}_") for symbol in read_elf(output).symbols}
+        self.declarations.append(f"{kind.upper()}_DECLARE({prefix});")
+        interface = Interface(implementation, symbols, "callable")
+        for scenario in implementation.manifest.scenarios:
+            use = {"hash": self._hash, "ctr": self._ctr}.get(scenario, self._keyed)
+            statements = "\n".join(["{", *use(implementation, interface, scenario, prefix), "}"])
+            self.body.append(statements.replace(f"{kind}_", prefix))
+
+    def _hash(self, implementation, interface, scenario, prefix):
+        plan, message = interface.plan(scenario), seeded_bytes(150, "message")
+        yield array("message", message)
+        yield f"uint8_t state[{plan.buffers['state']}], digest[{plan.buffers['digest']}], length = {len(message)};"
+        yield from map(call, plan.routines.values())
+        yield "send(digest, sizeof digest);"
+        self.expected += implementation.primitive.digest(message)
+
+    def _keyed(self, implementation, interface, scenario, prefix):
+        plan = interface.plan(scenario)
+        key, trial = self._trial(implementation, scenario, plan)
+        yield from (array(*buffer) for buffer in {"key": key, "data": trial.plaintext, **trial.before}.items())
+        yield f"uint8_t schedule[{plan.buffers['schedule']}], blocks = {plan.blocks};"
+        for operation, routine in plan.routines.items():
+            yield call(routine)
+            if operation in ("encrypt", "decrypt"):
+                yield "send(data, sizeof data);"
+                self.expected += trial.ciphertext if operation == "encrypt" else trial.plaintext
+
+    def _ctr(self, implementation, interface, scenario, prefix):
+        """As an engineer would: run the key setup once, and paste its output into the program."""
+        plan, expansion = interface.plan(scenario), interface.expansion_plan(implementation.primitive)
+        key, trial = self._trial(implementation, scenario, plan)
+        size = expansion.buffers["schedule"]
+        setup = [array("key", key), f"uint8_t schedule[{size}];", call(expansion.routines["setup"])]
+        schedule = self.run([*(line.replace("cipher_", prefix) for line in setup), f"send(schedule, {size});"], size)
+        yield "static const PROGMEM " + array("flash_schedule", schedule)
+        yield from (array(*buffer) for buffer in {"data": trial.plaintext, **trial.before}.items())
+        yield call(plan.routines["encrypt"])
+        yield "send(data, sizeof data);"
+        self.expected += trial.ciphertext
+
+    @staticmethod
+    def _trial(implementation, scenario, plan):
+        cipher = implementation.primitive
+        key = random_keys(cipher)[0]
+        return key, make_trials(cipher, implementation.manifest, scenario, plan.blocks, cipher.encrypt)[key][0]
+
+    def run(self, body, answer_bytes):
+        (self.folder / "main.c").write_text(
+            MAIN.format(declarations="\n".join(self.declarations), body="\n".join(body))
+        )
+        tool(self.folder, *GCC, "-Wl,--gc-sections", "main.c", *self.folder.glob("*.o"), "-o", "main.elf")
+        tool(self.folder, "avr-objcopy", "-O", "binary", "main.elf", "flash")
+        with (
+            VirtualBoard(virtual_rig(), self.folder / "flash") as board,
+            serial.Serial(board.rig.link.port, 38400, timeout=20) as port,
+        ):
+            port.write(b"!")
+            return port.read(answer_bytes)
+
+
+@pytest.mark.parametrize(("first", "second"), PAIRS)
+def test_two_variants_give_right_answers_in_one_program(tmp_path, first, second):
+    project = Project(tmp_path)
+    project.add(first, "first_")
+    project.add(second, "second_")
+    assert project.expected
+    assert project.run(project.body, len(project.expected)).hex() == project.expected.hex()
