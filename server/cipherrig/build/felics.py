@@ -79,8 +79,13 @@ def build(
         objects = replace(objects, symbols=objects.symbols - {"RunDecryptionKeySchedule"})
     sizes = _sizes(contents.get("cipherrig_sizes", b""))
     vector = CipherVector(*(_array(contents, name, macro, sizes[macro]) for name, macro in _VECTOR_SIZES.items()))
-    cipher = Cipher(implementation.primitive.name, sizes["BLOCK_SIZE"], sizes["KEY_SIZE"], (vector,))
-    sized = MANIFEST.model_copy(update={"schedule_bytes": sizes["ROUND_KEYS_SIZE"]})
+    size = sizes["BLOCK_SIZE"]
+    # By chance, a ciphertext would look like this at most once in four billion.
+    in_nibbles = size >= 8 and 0 < max(vector.ciphertext) < 16 and max(vector.plaintext) < 16
+    cipher = Cipher(implementation.primitive.name, size, sizes["KEY_SIZE"], (vector,), in_nibbles=in_nibbles)
+    # Having any bit order, even one that moves nothing, keeps such a folder out of rankings by the byte.
+    bit_order = tuple(range(8 * size)) if in_nibbles else None
+    sized = MANIFEST.model_copy(update={"schedule_bytes": sizes["ROUND_KEYS_SIZE"], "bit_order": bit_order})
     return replace(implementation, manifest=sized, primitive=cipher), objects
 
 

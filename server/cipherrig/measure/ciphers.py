@@ -13,6 +13,7 @@ from cipherrig.measure.trials import (
     bit_orders,
     random_keys,
     seeded_bytes,
+    seeded_input,
     split,
     xor,
 )
@@ -81,10 +82,12 @@ def make_trials(
             trials[key].append(trial(key, b"", plaintext))
     for key in random_keys(cipher):
         for number, count in enumerate(_block_counts(manifest, scenario, blocks)):
-            start = seeded_bytes(size, "start", key, number)
-            if number == 0:
+            start = seeded_input(cipher, size, "start", key, number)
+            if cipher.in_nibbles:
+                start = start[:-1] + b"\0"  # A counter must stay within its four bits.
+            elif number == 0:
                 start = start[:-1] + b"\xff"  # A counter must wrap here without a carry.
-            trials[key].append(trial(key, start, seeded_bytes(count * size, "data", key, number)))
+            trials[key].append(trial(key, start, seeded_input(cipher, count * size, "data", key, number)))
     return trials
 
 

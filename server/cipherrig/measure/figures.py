@@ -19,6 +19,8 @@ from cipherrig.records.result import Footprint, Provenance, Result, Status
 from cipherrig.records.rig import Rig
 from cipherrig.rig.board import Board
 
+_NIBBLES_NOTE = "each byte holds four bits of data, so a byte of real data costs twice the cycles per byte shown."
+
 Figures = dict[str, Any]
 """Fields of a `Result`."""
 
@@ -65,7 +67,7 @@ def measure_task(
             stack_bytes=max(stack.get("setup", 0), stack["encrypt"]),
         ),
         "checks": ("known answers", *checks),
-        "notes": tally.variations(),
+        "notes": tally.variations() + [_NIBBLES_NOTE] * (not isinstance(primitive, Hash) and primitive.in_nibbles),
     }
 
 

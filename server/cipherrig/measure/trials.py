@@ -19,8 +19,14 @@ def seeded_bytes(count: int, *label: object) -> bytes:
     return hashlib.shake_128(repr((HARNESS_VERSION, *label)).encode()).digest(count)
 
 
+def seeded_input(cipher: Cipher, count: int, *label: object) -> bytes:
+    """Bytes that the cipher takes as a key or as data."""
+    content = seeded_bytes(count, *label)
+    return bytes(byte & 0x0F for byte in content) if cipher.in_nibbles else content
+
+
 def random_keys(cipher: Cipher) -> list[bytes]:
-    return [seeded_bytes(cipher.key_bytes, "key", number) for number in range(RANDOM_KEYS)]
+    return [seeded_input(cipher, cipher.key_bytes, "key", number) for number in range(RANDOM_KEYS)]
 
 
 def all_keys(cipher: Cipher) -> list[bytes]:

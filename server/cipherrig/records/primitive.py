@@ -25,6 +25,8 @@ class Cipher:
     vectors: tuple[CipherVector, ...]
     encrypt: Callable[[bytes, bytes], bytes] | None = None
     """The model: (key, block) to ciphertext."""
+    in_nibbles: bool = False
+    """Each byte of a key or a block holds only four bits, as in some FELICS folders."""
 
 
 @dataclass(frozen=True)

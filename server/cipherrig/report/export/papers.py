@@ -13,6 +13,7 @@ from cipherrig.report.export.method import caption, method, printable
 from cipherrig.report.sheets import Sheet
 from cipherrig.report.units import with_unit
 
+_PAGE_ROWS = 36
 _OPERATIONS = {"setup": "Setup", "encrypt": "Encrypt", "setup_decrypt": "Dec. setup", "decrypt": "Decrypt"}
 _MARKS: dict[str, tuple[Callable[[Result], bool], str]] = {
     "*": (lambda result: not result.standard, "Non-standard bit order."),
@@ -51,14 +52,22 @@ def as_latex(results: Sequence[Result]) -> str:
         return f"    {' & '.join(_latex(str(cell)) for cell in cells)} \\\\"
 
     lines = [r"% Written by cipherrig export. Needs \usepackage{booktabs}."]
-    for sheet in _sheets(results):
-        lines += r"\begin{table}", rf"  \caption{{{_latex(sheet.title)}}}", r"  \centering\footnotesize"
+    for sheet in (page for whole in _sheets(results) for page in _pages(whole)):
+        lines += r"\begin{table}", rf"  \caption{{{_latex(sheet.title)}}}", r"  \smallskip\centering\footnotesize"
         if sheet.rows:
             lines += r"  \setlength{\tabcolsep}{4pt}", rf"  \begin{{tabular}}{{l{'r' * (len(sheet.columns) - 1)}}}"
             lines += r"    \toprule", line(sheet.columns), r"    \midrule", *map(line, sheet.rows), r"    \bottomrule"
             lines += (r"  \end{tabular}",)
         lines += r"  \par\smallskip\raggedright", *(rf"  {_latex(note)}\par" for note in sheet.notes), r"\end{table}"
     return "\n".join(lines) + "\n"
+
+
+def _pages(sheet: Sheet) -> Iterator[Sheet]:
+    """LaTeX lets a float run off the foot of its page."""
+    for start in range(0, len(sheet.rows) or 1, _PAGE_ROWS):
+        end = start + _PAGE_ROWS
+        notes = sheet.notes if end >= len(sheet.rows) else ()
+        yield Sheet(sheet.title + " Continued." * bool(start), sheet.columns, sheet.rows[start:end], notes)
 
 
 def _sheets(results: Sequence[Result]) -> Iterator[Sheet]:
