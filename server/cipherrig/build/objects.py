@@ -55,13 +55,13 @@ def compile_objects(
         *recorded_flags(implementation, toolchain),
         *(["-DCIPHERRIG_BARE"] if convention == "bare" else []),
         *(f"-I{directory}" for directory in directories),
-        *("-Wall", "-Wextra", "-g", "-fmax-errors=20"),
+        *("-Wall", "-Wextra", "-g", "-pipe", "-fmax-errors=20"),
     ]
 
     def fill(folder: Path) -> None:
         write_files(folder / "source", sources.files)
         write_files(folder / "include", sources.library)
-        # Without this the temporary folder's name would be in the ELF, and equal builds would differ.
+        # Without this and -pipe, temporary names would be in the ELF, and equal builds would differ.
         anonymous = [f"-fdebug-prefix-map={folder.resolve()}=."]
         log, symbols = "", set()
         for number, name in enumerate(compiled_files(sources, manifest, implementation.name)):
