@@ -8,12 +8,14 @@ import base64
 import secrets
 import sqlite3
 import time
+from collections import defaultdict
 from http import HTTPStatus
 
 from cipherrig.service import boards, jobs
 from cipherrig.service.orders import Events, Order, Outcome, Work
 from cipherrig.service.refusal import Refusal
-from cipherrig.store.results import Store, insert
+from cipherrig.store.results import Store
+from cipherrig.store.rows import insert
 
 MOST_FAULTS = 3
 MOST_LOSSES = 5
@@ -105,19 +107,26 @@ def finish(store: Store, attempt_id: str, outcome: Outcome) -> None:
         _queue_again(store, job_id, f"{'rig fault on ' if outcome.kind == 'fault' else ''}{board}: {message}")
 
 
-def give_up(store: Store, attempt: sqlite3.Row, cause: str) -> None:
-    """For an attempt whose worker will never report. One that has not begun is simply taken back."""
+def give_up(store: Store, attempt: sqlite3.Row, cause: str, unbegun: str = "stopped") -> None:
+    """For an attempt whose worker will never report. One that has not begun does not count against its job."""
     job_id, begun = attempt["job_id"], attempt["started_at"] is not None
-    if _close(store, attempt, "lost" if begun else "stopped") and job_id and is_wanted(store, attempt):
+    if _close(store, attempt, "lost" if begun else unbegun) and job_id and is_wanted(store, attempt):
         if _count(store, job_id, "lost") >= MOST_LOSSES:
             jobs.end(store, job_id, "error", f"its worker was lost {MOST_LOSSES} times. {attempt['board']}: {cause}")
         else:
             _queue_again(store, job_id, f"{attempt['board']}: {cause}")
 
 
-def faulty_boards(store: Store, job_id: str) -> set[str]:
-    statement = "SELECT board FROM attempts WHERE job_id = ? AND outcome = 'fault'"
-    return {row["board"] for row in store.connection.execute(statement, (job_id,))}
+def failed_turns(store: Store) -> dict[str, list[str]]:
+    """The boards that have let each queued job down, once for each time."""
+    statement = """
+        SELECT job_id, attempts.board FROM jobs JOIN attempts ON job_id = jobs.id
+        WHERE state = 'queued' AND outcome IN ('fault', 'lost', 'undelivered')
+    """
+    failed = defaultdict(list)
+    for job_id, board in store.connection.execute(statement):
+        failed[job_id].append(board)
+    return failed
 
 
 def _find(store: Store, attempt_id: str) -> sqlite3.Row:

@@ -81,6 +81,7 @@ class _Courier:
                 engine.enqueue(engine.SERVER_QUEUE, "webhook", f"webhook:{job_id}", job_id)
             with hub.writing(wake=False) as store:
                 store.connection.execute("UPDATE jobs SET announced = 1 WHERE id = ?", (job_id,))
+                nightly.confirm(store, job_id)
         for name, tick in ticks.items():
             engine.enqueue(engine.SERVER_QUEUE, "nightly", f"nightly:{name}:{tick}", name, tick)
             with hub.writing(wake=False) as store:

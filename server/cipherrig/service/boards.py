@@ -10,7 +10,8 @@ from cipherrig.service.messages import BoardEvent, BoardStatus, Page
 from cipherrig.service.orders import Offer
 from cipherrig.service.queries import page_of
 from cipherrig.service.refusal import Refusal
-from cipherrig.store.results import Store, insert
+from cipherrig.store.results import Store
+from cipherrig.store.rows import insert
 
 _WORN_FRACTIONS = (0.8, 1.0)
 

@@ -32,20 +32,19 @@ def dispatch(store: Store, most_wait_s: float) -> None:
     def able_boards(target: str, needs: str) -> list[BoardStatus]:
         return matching(boards, target, json.loads(needs))
 
+    failed = attempts.failed_turns(store)
     for job in store.connection.execute(_WAITING).fetchall():
-        able = able_boards(job["target"], job["needs"])
-        faulty = attempts.faulty_boards(store, job["id"]) if job["started_at"] else set()
+        able, let_down = able_boards(job["target"], job["needs"]), failed.get(job["id"], [])
         serving = [board for board in able if in_service(board)]
-        preferred = [board for board in serving if board.name not in faulty] or serving
-        if free := [board for board in preferred if board.state == "idle"]:
-            chosen = min(free, key=lambda board: board.flash_writes / board.flash_endurance)
-            attempts.assign(store, chosen.name, job["id"])
-            chosen.state = "busy"
-            continue
+        preferred = [board for board in serving if board.name not in let_down] or serving
         reason = reason_to_wait(able)
-        if not able or (faulty and all(board.health == "quarantined" for board in able)):
+        if not able or (let_down and all(board.health == "quarantined" for board in able)):
             jobs.end(store, job["id"], "error", f"no board is left for it: {reason}")
         elif time.time() - (job["started_at"] or job["submitted_at"]) > most_wait_s + 1:
             jobs.end(store, job["id"], "error", f"it waited past the limit of {most_wait_s:g} s: {reason}")
+        elif free := [board for board in preferred if board.state == "idle"]:
+            chosen = min(free, key=lambda board: board.flash_writes / board.flash_endurance)
+            attempts.assign(store, chosen.name, job["id"])
+            chosen.state = "busy"
         elif reason != job["waiting_for"]:
             jobs.update(store, job["id"], waiting_for=reason)

@@ -22,7 +22,9 @@ from cipherrig.service.messages import Choices, Job, JobSummary, LogLine, Page, 
 from cipherrig.service.orders import Work, WorkItem
 from cipherrig.service.queries import page_of
 from cipherrig.service.refusal import Refusal
-from cipherrig.store.results import Store, insert
+from cipherrig.store.results import Store
+from cipherrig.store.rows import insert
+from cipherrig.store.verdicts import run_verdicts
 
 _RESULTS = TypeAdapter(tuple[Result, ...])
 
@@ -138,7 +140,8 @@ def describe(store: Store, job_id: str) -> Job:
         statement = "SELECT count(*) FROM jobs WHERE state = 'queued' AND number < ? AND target = ?"
         [ahead] = store.connection.execute(statement, (row["number"], row["target"])).fetchone()
     results = store.results(job_id) if row["finished_at"] is not None else []
-    return Job(**_fields(row), jobs_ahead=ahead, results=results)
+    verdicts = run_verdicts(store, job_id) if results else []
+    return Job(**_fields(row), jobs_ahead=ahead, results=results, verdicts=verdicts)
 
 
 def find_jobs(store: Store, filters: Mapping[str, object], before: int | None, limit: int) -> Page[JobSummary]:

@@ -27,6 +27,7 @@ def start_logging() -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_Formatter())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.captureWarnings(True)
     _logger.setLevel(logging.INFO)
     # DBOS adds a plain-text handler of its own unless it finds one.
     logging.getLogger("dbos").handlers = [handler]

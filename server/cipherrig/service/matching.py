@@ -52,4 +52,4 @@ def _condition(board: BoardStatus) -> str:
         return f"quarantined ({cause})"
     if board.health == "suspect":
         return f"being tested ({cause})"
-    return "busy" if board.state == "busy" else "passed over, as it failed this job"
+    return "busy" if board.state == "busy" else "idle, but has let this job down"

@@ -2,18 +2,25 @@
 
 from typing import Annotated, Generic, Literal, TypeVar
 
-from pydantic import BaseModel, Discriminator, Field, StringConstraints, Tag
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, StringConstraints, Tag
 
 from cipherrig.records.base import Name, Record
 from cipherrig.records.manifest import Convention, Scenario
-from cipherrig.records.result import Result
+from cipherrig.records.result import WEB_URL_PATTERN, Result
+from cipherrig.records.verdict import Verdict
 
 JobState = Literal["queued", "running", "done", "cancelled", "error"]
 Line = Annotated[str, StringConstraints(max_length=200, pattern=r"^[^\x00-\x1f\x7f]*$")]
 Item = TypeVar("Item")
 
 
-class Upload(Record):
+class Message(Record):
+    """FastAPI needs its models built before their first use."""
+
+    model_config = ConfigDict(defer_build=False)
+
+
+class Upload(Message):
     """An implementation's folder, and where it came from."""
 
     name: Name = Field(description="The folder's name.")
@@ -24,9 +31,11 @@ class Upload(Record):
     branch: Line = ""
     commit: Annotated[str, StringConstraints(pattern=r"^[0-9a-fA-F]{7,64}$", to_lower=True)] | None = None
     dirty: bool = False
+    default_branch: Line | None = Field(default=None, description="The branch whose regressions raise alerts.")
+    web_url: str | None = Field(default=None, max_length=300, pattern=WEB_URL_PATTERN)
 
 
-class Choices(Record):
+class Choices(Message):
     """How to measure, and on what."""
 
     scenarios: tuple[Scenario, ...] = Field(default=(), max_length=10, description="Empty for all that each serves.")
@@ -51,6 +60,9 @@ class JobRequest(Choices):
         description='Uploads, and the names of shipped primitives or implementations. "*" stands for all of those.',
         examples=[["prince"]],
     )
+
+
+ORIGIN_FIELDS = {"project", "branch", "commit", "dirty", "default_branch", "web_url"}
 
 
 class Progress(BaseModel):
@@ -87,6 +99,7 @@ class JobSummary(BaseModel):
 class Job(JobSummary):
     jobs_ahead: int | None = Field(description="How many older jobs also wait for this kind of chip.")
     results: list[Result]
+    verdicts: list[Verdict]
 
 
 class LogLine(BaseModel):
@@ -119,7 +132,7 @@ class BoardEvent(BaseModel):
     job_id: str | None
 
 
-class Maintenance(Record):
+class Maintenance(Message):
     reason: Annotated[Line, StringConstraints(min_length=1)]
 
 

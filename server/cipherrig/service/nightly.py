@@ -1,6 +1,7 @@
 """Turns the operator's nightly entries into jobs: when each is due, and what its repository holds."""
 
 import datetime
+import json
 import re
 import subprocess
 import tempfile
@@ -12,6 +13,7 @@ from pathlib import Path, PurePosixPath
 from croniter import croniter
 
 from cipherrig.build.catalog import load_folder
+from cipherrig.build.origin import web_url
 from cipherrig.build.sources import MANIFEST
 from cipherrig.errors import CipherrigError, RigFault, UsageError
 from cipherrig.process import run_tool
@@ -20,12 +22,15 @@ from cipherrig.records.result import Origin
 from cipherrig.service import jobs
 from cipherrig.service.hub import Hub
 from cipherrig.service.logs import log
+from cipherrig.service.orders import Work
 from cipherrig.service.settings import Nightly
 from cipherrig.service.uploads import check_paths, resolve
 from cipherrig.store.results import Store
+from cipherrig.store.verdicts import needs_confirming
 
 GIT_TIMEOUT_S = 600
 _FETCH_PAUSES_S = (1, 5)
+_AGAIN = "again/"  # No entry's name has a slash.
 
 
 def enrol(store: Store, entries: Iterable[Nightly]) -> None:
@@ -59,11 +64,11 @@ def run(hub: Hub, name: str, tick: int) -> None:
             log("nightly passed over, as its last job still waits or its entry is gone", nightly=name)
             return
     ticket = jobs.Ticket("nightly", f"{name}:{tick}", nightly=name)
-    origin = Origin(project=_project(entry), branch=entry.ref if entry.repository else "")
+    origin = Origin(project=_project(entry), web_url=web_url(entry.repository or ""))
     try:
         if entry.repository:
             with tempfile.TemporaryDirectory(prefix="cipherrig-") as folder:
-                origin = origin.model_copy(update={"commit": _fetch(entry.repository, entry.ref, Path(folder))})
+                origin = origin.model_copy(update=_fetch(entry.repository, entry.ref, Path(folder)))
                 chosen = _load(entry, Path(folder).resolve(), origin)
         else:
             chosen = resolve(entry.selectors or ("*",), hub.shipped, hub.limits.files)
@@ -77,18 +82,31 @@ def run(hub: Hub, name: str, tick: int) -> None:
                 )
 
 
+def confirm(store: Store, job_id: str) -> None:
+    """Energy is noisy, so a nightly whose energy has moved is measured once more before anyone is told."""
+    job = jobs.row_of(store, job_id)
+    if job["nightly"] and not job["idempotency_key"].startswith(_AGAIN) and needs_confirming(store, job_id):
+        ticket = jobs.Ticket("nightly", _AGAIN + job_id, nightly=job["nightly"])
+        origin = Origin(project=job["project"], branch=job["branch"], commit=job["git_commit"])
+        names, needs = json.loads(job["implementations"]), json.loads(job["needs"])
+        work = Work.model_validate_json(job["work"])
+        again = jobs.create(store, ticket, origin, names, job["target"], [*needs, job["board"]], work)
+        jobs.note(store, again, f"it repeats {job_id} on the same board, to confirm a change in energy")
+
+
 def _project(entry: Nightly) -> str:
     """As a clone's folder would be named, so that the results share a series with `run` and `submit`."""
     last_part = re.split("[/:]", (entry.repository or "cipherrig").rstrip("/").removesuffix("/.git"))[-1]
     return entry.project or last_part.removesuffix(".git")
 
 
-def _fetch(repository: str, ref: str, folder: Path) -> str:
-    """Returns the commit."""
+def _fetch(repository: str, ref: str, folder: Path) -> dict[str, str | None]:
+    """Returns the fields of its origin."""
     _git(folder, "init", "--quiet", "--template=")
     for pause_s in (*_FETCH_PAUSES_S, None):
         try:
             _git(folder, "fetch", "--quiet", "--depth=1", "--no-recurse-submodules", "--", repository, ref)
+            heads = _git(folder, "ls-remote", "--symref", "--", repository, "HEAD")
             break
         except RigFault:
             if pause_s is None:
@@ -96,7 +114,10 @@ def _fetch(repository: str, ref: str, folder: Path) -> str:
             time.sleep(pause_s)
     # A link is checked out as a plain file, so nothing in the tree leads out of it.
     _git(folder, "-c", "core.symlinks=false", "-c", "core.hooksPath=/dev/null", "checkout", "--quiet", "FETCH_HEAD")
-    return _git(folder, "rev-parse", "HEAD")
+    default = re.search(r"^ref: refs/heads/(\S+)\tHEAD$", heads, re.MULTILINE)
+    default_branch = default and default[1]
+    branch = default_branch or "" if ref == "HEAD" else ref.removeprefix("refs/heads/")
+    return {"commit": _git(folder, "rev-parse", "HEAD"), "branch": branch, "default_branch": default_branch}
 
 
 def _git(folder: Path, *arguments: str) -> str:

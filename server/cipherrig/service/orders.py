@@ -2,16 +2,16 @@
 
 from typing import Literal
 
-from cipherrig.records.base import Name, Record
+from cipherrig.records.base import Name
 from cipherrig.records.result import Origin, Result
 from cipherrig.records.rig import Rig
-from cipherrig.service.messages import Choices
+from cipherrig.service.messages import Choices, Message
 
 LOCAL_WORKER = "server"
 SIMULATED, SILICON, ENERGY, UPLOADS = "simulated", "silicon", "energy", "uploads"
 
 
-class Offer(Record):
+class Offer(Message):
     """A board, as its worker presents it."""
 
     name: Name
@@ -22,7 +22,7 @@ class Offer(Record):
     worker: str
 
 
-class Heartbeat(Record):
+class Heartbeat(Message):
     offer: Offer
     version: str
     shares_database: bool
@@ -33,25 +33,25 @@ class Heartbeat(Record):
     leaving: bool = False
 
 
-class Assignment(Record):
+class Assignment(Message):
     attempt: str | None
     """What the board should be doing. Anything else is to be stopped."""
 
 
-class WorkItem(Record):
+class WorkItem(Message):
     variant: str
     origin: Origin
     source_hash: str
 
 
-class Work(Record):
+class Work(Message):
     items: tuple[WorkItem, ...]
     choices: Choices
     trusted: bool
     """Whether all its sources are shipped ones."""
 
 
-class Order(Record):
+class Order(Message):
     """With no work, it asks for a power cycle and a self-test."""
 
     work: Work | None = None
@@ -59,20 +59,20 @@ class Order(Record):
     timeout_s: float
 
 
-class Event(Record):
+class Event(Message):
     kind: Literal["notice", "progress", "flash_write", "power_cycle"]
     text: str = ""
     count: int = 0
     total: int = 0
 
 
-class Events(Record):
+class Events(Message):
     first: int
     """How many came before these, so that a batch can be sent twice."""
     events: tuple[Event, ...]
 
 
-class Outcome(Record):
+class Outcome(Message):
     kind: Literal["done", "fault", "refused", "stopped"]
     """`fault` blames the board, `refused` blames the job, and `stopped` blames neither."""
     message: str = ""

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from cipherrig.build.catalog import select
 from cipherrig.errors import UsageError
 from cipherrig.records.implementation import Implementation
-from cipherrig.service.messages import JobRequest
+from cipherrig.service.messages import ORIGIN_FIELDS, JobRequest
 
 
 def make_request(
@@ -43,5 +43,5 @@ def _upload(implementation: Implementation) -> dict[str, object]:
         "files": {name: base64.b64encode(content).decode() for name, content in sources.files.items()},
         "encoding": "base64",
         "manifest": sources.manifest_path,
-        **implementation.origin.model_dump(include={"project", "branch", "commit", "dirty"}),
+        **implementation.origin.model_dump(include=ORIGIN_FIELDS),
     }

@@ -81,7 +81,7 @@ class Presence:
             self._ignored_since[name] = attempt["id"], now
         elif now - self._ignored_since[name][1] > 2 * self._silence_s:
             cause = "its worker did not get it. Check that the engine's database is up, and the same for both"
-            attempts.give_up(store, attempt, cause)
+            attempts.give_up(store, attempt, cause, "undelivered")
             return True
         return False
 

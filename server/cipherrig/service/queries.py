@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from cipherrig.records.result import Result
 from cipherrig.service.messages import Page
-from cipherrig.store.results import Store, result_from_row
+from cipherrig.store.results import Store
+from cipherrig.store.rows import result_from_row
 
 _SERIES_COLUMNS = ("project", "branch", "implementation", "primitive", "scenario", "convention", "target", "simulated")
 

@@ -28,7 +28,7 @@ class Nightly(Choices):
     cron: str
     timezone: str = "UTC"
     repository: str | None = Field(default=None, min_length=1)
-    ref: Line = Field(default="main", min_length=1)
+    ref: Line = Field(default="HEAD", min_length=1)
     project: Name | None = None
     selectors: tuple[Line, ...] = ()
 

@@ -3,6 +3,8 @@
 import contextlib
 import threading
 import time
+from collections import deque
+from collections.abc import Iterable
 from http import HTTPStatus
 from typing import Any
 
@@ -31,7 +33,7 @@ class Turns:
         self._runner = Child(_RUNNER)
         self._busy = threading.Lock()
         self._closing = False
-        self._unwanted: str | None = None
+        self._unwanted: deque[str] = deque(maxlen=16)
         self.current: str | None = None
 
     def take(self, attempt: str) -> None:
@@ -52,8 +54,8 @@ class Turns:
             finally:
                 self.current = None
 
-    def stop(self, attempt: str) -> None:
-        self._unwanted = attempt
+    def stop(self, attempts: Iterable[str | None]) -> None:
+        self._unwanted.extend(filter(None, attempts))
 
     def close(self) -> None:
         """An attempt under way is stopped, and handed back if the server can be reached."""
@@ -69,7 +71,7 @@ class Turns:
         self._runner.send((order, self._rig, self._sandbox))
         deadline, outcome = time.monotonic() + order.timeout_s, None
         while outcome is None:
-            if self._closing or self._unwanted == attempt:
+            if self._closing or attempt in self._unwanted.copy():
                 outcome = Outcome(kind="stopped", message="its worker was stopped")
             elif time.monotonic() > deadline:
                 outcome = Outcome(kind="refused", message=f"it ran past the limit of {order.timeout_s:g} s.")

@@ -11,7 +11,7 @@ from cipherrig.documents import suggest
 from cipherrig.errors import UsageError
 from cipherrig.records.implementation import Implementation
 from cipherrig.records.result import Origin
-from cipherrig.service.messages import Upload
+from cipherrig.service.messages import ORIGIN_FIELDS, Upload
 from cipherrig.service.refusal import Refusal
 
 SUFFIXES = (*COMPILED_SUFFIXES, *HEADER_SUFFIXES, ".toml", ".info", ".def", ".bin")
@@ -75,5 +75,5 @@ def _load(upload: Upload) -> Implementation:
         }
     except ValueError:
         raise UsageError(f'{upload.name}: a file is not base64. For plain text, set encoding to "utf-8".') from None
-    origin = Origin(project=upload.project, branch=upload.branch, commit=upload.commit, dirty=upload.dirty)
+    origin = Origin(**upload.model_dump(include=ORIGIN_FIELDS))
     return load_sources(from_files(files, upload.manifest), upload.name, origin, f"{upload.name}/{upload.manifest}")

@@ -67,9 +67,9 @@ def work(post: Post) -> None:
         while True:
             working_on = turns.current
             known = _send(client, beat.model_copy(update={"working_on": working_on})).attempt
+            # Both were known before the reply was made, so the reply cannot be older than they are.
+            turns.stop({working_on, beat.known} - {known})
             beat = beat.model_copy(update={"known": known})
-            if working_on and working_on != known:
-                turns.stop(working_on)
             if known and known != turns.current:
                 engine.wake(queue)
 

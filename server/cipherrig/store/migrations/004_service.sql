@@ -75,7 +75,7 @@ CREATE TABLE attempts (
     started_at INTEGER,
     finished_at INTEGER,
     worker_process TEXT, -- tells a restarted worker from the one that began it
-    outcome TEXT, -- done, fault, refused, stopped or lost
+    outcome TEXT, -- done, fault, refused, stopped, lost or undelivered
     events INTEGER NOT NULL DEFAULT 0 -- how many of the worker's events have been taken in
 );
 CREATE INDEX attempts_by_job ON attempts (job_id);

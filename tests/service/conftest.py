@@ -1,0 +1,49 @@
+import pytest
+from fastapi.testclient import TestClient
+
+from cipherrig.service import boards, hub
+from cipherrig.service.app import create_app
+from cipherrig.service.orders import offer_of
+from cipherrig.service.settings import Config, Settings
+from service.lab import Server, new_home
+from support import virtual_rig
+
+
+@pytest.fixture(scope="session")
+def shipped():
+    return hub.select_all()
+
+
+@pytest.fixture
+def make_api(shipped, monkeypatch):
+    """The app in this process, with boards that are known and no worker or background loop."""
+    monkeypatch.setattr(hub, "select_all", lambda: shipped)
+
+    def make(offers=None, host="127.0.0.1", **config):
+        the_hub = hub.Hub(Settings(host=host, config=Config(**config)))
+        with the_hub.writing() as store:
+            for offer in [offer_of(virtual_rig(), "bench", True)] if offers is None else offers:
+                boards.register(store, offer)
+        client = TestClient(create_app(the_hub), base_url="http://localhost/api/v1")
+        client.hub = the_hub
+        return client
+
+    return make
+
+
+@pytest.fixture
+def api(make_api):
+    return make_api()
+
+
+@pytest.fixture
+def lab_home(tmp_path, shared_cache):
+    """A home that the test's own process does not have, so that every process with it is the server's."""
+    return new_home(tmp_path / "lab", shared_cache)
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, shared_cache):
+    """A default `cipherrig serve`."""
+    with Server(new_home(tmp_path_factory.mktemp("lab"), shared_cache)) as running:
+        yield running

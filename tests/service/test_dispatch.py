@@ -1,0 +1,159 @@
+"""The server's decisions, with the test in the workers' place."""
+
+import time
+
+import pytest
+
+from cipherrig import __version__
+from cipherrig.service import attempts
+from cipherrig.service.dispatch import dispatch
+from cipherrig.service.orders import Heartbeat, offer_of
+from support import run, virtual_rig
+
+
+@pytest.fixture(scope="module")
+def passed():
+    return run("speck-64-128/small").results[0].model_dump(mode="json")
+
+
+class Workers:
+    def __init__(self, api, *names, **offered):
+        self.api, self.offered = api, offered
+        for name in names:
+            self.beat(name)
+
+    def beat(self, name, worker="bench", **fields):
+        offer = offer_of(virtual_rig(name=name), worker, True).model_copy(update=self.offered)
+        usual = {"version": __version__, "shares_database": False, "process": "p", "working_on": None, "known": "-"}
+        return self.post("heartbeat", Heartbeat(offer=offer, **usual | fields).model_dump())
+
+    def post(self, path, body=None):
+        return self.api.post(f"http://localhost/api/worker/{path}", json=body)
+
+    def submit(self):
+        return self.api.post("/jobs", json={"implementations": ["prince/reference"]}).json()["id"]
+
+    def job(self, job_id):
+        return self.api.get(f"/jobs/{job_id}").json()
+
+    def turns(self):
+        """Dispatches, and starts what each board was given."""
+        with self.api.hub.writing() as store:
+            self.api.hub.presence.expire(store)
+            dispatch(store, self.api.hub.limits.wait_s)
+            given = {attempt["board"]: attempt["id"] for attempt in attempts.open_attempts(store)}
+        for attempt in given.values():
+            self.post(f"attempts/{attempt}/start?process=p")
+        return given
+
+    def finish(self, attempt, kind, **fields):
+        assert self.post(f"attempts/{attempt}/finish", {"kind": kind, **fields}).status_code == 200
+
+
+@pytest.fixture
+def skip_time(monkeypatch):
+    def skip(seconds):
+        for clock in "time", "monotonic":
+            monkeypatch.setattr(time, clock, lambda real=getattr(time, clock): real() + seconds)  # noqa: B008
+
+    return skip
+
+
+def test_a_report_that_comes_late_or_twice_is_stored_once(make_api, passed, skip_time):
+    workers = Workers(make_api([]), "a")
+    job, late = workers.submit(), workers.turns()["a"]
+    skip_time(16)
+    workers.beat("b")
+    second = workers.turns()["b"]
+    workers.finish(late, "done", results=[passed | {"board": "a"}])
+    assert workers.job(job)["state"] == "running"
+    for _ in range(2):
+        workers.finish(second, "done", results=[passed | {"board": "b"}])
+    assert [result["board"] for result in workers.api.get("/results").json()["items"]] == ["b"]
+
+
+def test_three_rig_faults_end_a_job_with_its_error_rows(make_api, passed):
+    workers = Workers(make_api([]), "a")
+    job = workers.submit()
+    for _ in range(3):
+        workers.finish(
+            workers.turns()["a"], "fault", message="noise", results=[passed | {"status": "error", "cycles": None}]
+        )
+        workers.finish(workers.turns()["a"], "done")  # The self-test.
+    ended = workers.job(job)
+    assert (ended["state"], ended["attempts"], ended["errors"]) == ("error", 3, 1)
+    assert "noise" in ended["message"]
+
+
+def test_a_job_that_breaks_its_only_board_ends_and_the_next_waits_with_the_reason(make_api, skip_time):
+    workers = Workers(make_api([], limits={"wait_s": 5}), "a")
+    first, second = workers.submit(), workers.submit()
+    for _ in "the job", "the self-test":
+        workers.finish(workers.turns()["a"], "fault", message="no chip")
+    assert workers.turns() == {}
+    assert workers.job(first)["message"] == "no board is left for it: a is quarantined (no chip)"
+    assert workers.job(second)["waiting_for"] == "a is quarantined (no chip)"
+    skip_time(7)
+    workers.turns()
+    assert "waited past the limit of 5 s" in workers.job(second)["message"]
+
+
+def test_a_cancelled_job_keeps_its_board_until_the_worker_lets_go(make_api, passed):
+    workers = Workers(make_api([]), "a")
+    first, second = workers.submit(), workers.submit()
+    attempt = workers.turns()["a"]
+    workers.api.post(f"/jobs/{first}/cancel")
+    assert workers.beat("a", working_on=attempt).json() == {"attempt": None}
+    assert workers.turns() == {"a": attempt}
+    workers.finish(attempt, "done", results=[passed])
+    assert workers.turns()["a"].startswith(second)
+    assert (workers.job(first)["state"], workers.job(first)["results"]) == ("cancelled", [])
+
+
+def test_a_job_leaves_a_live_worker_that_the_engine_never_reaches(make_api, skip_time):
+    workers = Workers(make_api([]), "a", "b")
+    job = workers.submit()
+    with workers.api.hub.writing() as store:
+        dispatch(store, 3600)
+    for _ in range(2):
+        workers.beat("a"), workers.beat("b")
+        skip_time(31)
+    workers.beat("a"), workers.beat("b")
+    assert workers.turns()["b"].startswith(job)
+
+
+def test_a_job_that_keeps_losing_its_worker_ends(make_api):
+    workers = Workers(make_api([]), "a")
+    job = workers.submit()
+    for _ in range(attempts.MOST_LOSSES):
+        workers.turns()
+        workers.beat("a", process="restarted"), workers.beat("a")
+    assert "lost 5 times" in workers.job(job)["message"]
+
+
+def test_a_worker_is_turned_away_for_a_taken_name_another_version_or_another_engine(make_api):
+    workers = Workers(make_api([]), "a")
+    assert "already serves" in workers.beat("a", worker="elsewhere").json()["detail"]
+    assert "Install the same" in workers.beat("b", version="0").json()["detail"]
+    assert "--database" in workers.beat("b", shares_database=True).json()["detail"]
+
+
+def test_flash_writes_are_counted_once_against_the_chips_endurance(make_api):
+    workers = Workers(make_api([]), "a", simulated=False, tags=("silicon",), flash_endurance=5)
+    workers.submit()
+    attempt, write = workers.turns()["a"], {"kind": "flash_write", "count": 100}
+    for first, count in (0, 2), (0, 2), (1, 3):
+        workers.post(f"attempts/{attempt}/events", {"first": first, "events": [write] * count})
+    assert workers.api.get("/boards/a").json()["flash_writes"] == 4
+    assert workers.api.get("/boards/a/events").json()["items"][0]["cause"].startswith("4 flash writes, of the 5")
+    assert workers.api.delete("/boards/a/maintenance?new_chip=true").json()["flash_writes"] == 0
+
+
+def test_only_an_offline_board_is_removed_and_its_jobs_then_end(make_api):
+    workers = Workers(make_api([]), "a")
+    job = workers.submit()
+    assert workers.api.delete("/boards/a").status_code == 409
+    workers.beat("a", leaving=True)
+    assert workers.api.delete("/boards/a").status_code == 204
+    workers.turns()
+    assert workers.job(job)["state"] == "error"

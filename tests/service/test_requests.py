@@ -1,0 +1,130 @@
+"""What the API takes and refuses, before any board is involved."""
+
+import json
+
+import pytest
+
+from cipherrig.service.orders import offer_of
+from service.lab import toy_upload
+from support import virtual_rig
+
+PRINCE = {"implementations": ["prince"]}
+
+
+def refusal(answer, status):
+    assert answer.status_code == status, answer.text
+    return answer.json()["detail"]
+
+
+def test_a_shipped_name_is_accepted_with_no_token(api):
+    answer = api.post("/jobs", json={"implementations": ["PRINCE/reference", "speck-64-128/fast", "prince/reference"]})
+    assert answer.status_code == 202
+    job = api.get(f"http://localhost{answer.headers['location']}").json()
+    assert (job["state"], job["results"]) == ("queued", [])
+    assert job["implementations"] == ["prince/reference", "speck-64-128/fast"]
+
+
+def test_a_selector_is_never_a_path_on_the_server(api, tmp_path, monkeypatch):
+    from support import toy
+
+    folder = toy(tmp_path / "mine")
+    monkeypatch.chdir(tmp_path)
+    for selector in str(folder), "mine", "./mine", "../" + tmp_path.name + "/mine":
+        assert "not a shipped" in refusal(api.post("/jobs", json={"implementations": [selector]}), 422)
+    assert "Did you mean prince?" in refusal(api.post("/jobs", json={"implementations": ["prinse"]}), 422)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("../x.c", "a/../../x.c", "/etc/x.h", "a//x.c", "./x.c", "a\\..\\x.c", "x.c/", "", "x\0.c", "x\n.c"),
+        *(".git/x.c", "toy.S/x.c", "x" * 300 + ".c", "Makefile", "model.py", "x.h.gch"),
+    ],
+)
+def test_path_tricks_and_other_kinds_of_file_are_refused(api, name):
+    upload = toy_upload()
+    upload["files"][name] = ""
+    assert refusal(api.post("/jobs", json={"implementations": [upload]}), 422).startswith(f"toy: {name!r:.20}")
+    assert api.get("/jobs").json()["items"] == []
+
+
+def test_a_wrong_upload_is_refused_with_its_cause(api):
+    def cause(upload):
+        return refusal(api.post("/jobs", json={"implementations": [upload]}), 422)
+
+    assert "has no impl.toml" in cause({"name": "x", "files": {"x.c": ""}})
+    assert "not valid TOML" in cause({"name": "x", "files": {"impl.toml": "=", "x.c": ""}})
+    assert "not base64" in cause(toy_upload(encoding="base64"))
+    assert "commit" in cause(toy_upload(commit="main"))
+
+
+def test_a_repeated_idempotency_key_gives_the_same_job_or_a_conflict(api):
+    key = {"Idempotency-Key": "build-7"}
+    first, second = (api.post("/jobs", json=PRINCE, headers=key).json()["id"] for _ in range(2))
+    assert first == second
+    assert first in refusal(api.post("/jobs", json={**PRINCE, "convention": "bare"}, headers=key), 409)
+    assert len(api.get("/jobs").json()["items"]) == 1
+
+
+def test_going_past_a_limit_is_refused_with_the_limit(make_api):
+    api = make_api(limits={"request_bytes": 2000, "files": 2, "queued_jobs": 1})
+    large = json.dumps({"implementations": [toy_upload(more=" " * 2000)]}).encode()
+    for content in large, iter([large[:1500], large[1500:]]):
+        answer = api.post("/jobs", content=content, headers={"Content-Type": "application/json"})
+        assert "limit of 2,000 bytes" in refusal(answer, 413)
+    three = {"name": "x", "files": dict.fromkeys(["impl.toml", "a.c", "b.c"], "")}
+    assert "limit of 2" in refusal(api.post("/jobs", json={"implementations": [three]}), 413)
+    key = {"Idempotency-Key": "k"}
+    assert api.post("/jobs", json=PRINCE, headers=key).status_code == 202
+    assert "limit of 1 jobs" in refusal(api.post("/jobs", json=PRINCE), 429)
+    assert api.post("/jobs", json=PRINCE, headers=key).status_code == 202
+
+
+@pytest.mark.parametrize("body", [b"{", b'{"implementations": ["\\ud800"]}', b"[" * 5000, b"\xff"])
+def test_a_body_that_is_not_json_is_refused(api, body):
+    assert "not valid JSON" in refusal(
+        api.post("/jobs", content=body, headers={"Content-Type": "application/json"}), 400
+    )
+
+
+def test_a_job_that_no_board_could_match_is_refused_at_once(api):
+    for fields, cause in ({"tags": ["cold"]}, "tag cold"), ({"target": "z80"}, "z80"), ({"energy": True}, "tag energy"):
+        detail = refusal(api.post("/jobs", json=PRINCE | fields), 422)
+        assert cause in detail and "virtual (atmega128" in detail
+
+
+def test_a_job_is_held_to_one_chip_and_to_silicon_where_there_is_some(make_api):
+    virtual = offer_of(virtual_rig(), "bench", True)
+    real = virtual.model_copy(update={"name": "real", "simulated": False, "tags": ("silicon",)})
+    api = make_api([virtual, real, virtual.model_copy(update={"name": "other", "target": "atmega328p"})])
+    api.post("/jobs", json=PRINCE)
+    assert "atmega128, atmega328p" in refusal(api.post("/jobs", json={**PRINCE, "tags": ["simulated"]}), 422)
+    with api.hub.writing() as store:
+        assert [*map(tuple, store.connection.execute("SELECT target, needs FROM jobs"))] == [
+            ("atmega128", '["silicon"]')
+        ]
+
+
+def test_where_no_sandbox_works_only_shipped_sources_are_taken(make_api):
+    api = make_api([offer_of(virtual_rig(tags=["uploads"]), "bench", takes_uploads=False)])
+    assert "--no-sandbox" in refusal(api.post("/jobs", json={"implementations": [toy_upload()]}), 422)
+    assert api.post("/jobs", json=PRINCE).status_code == 202
+
+
+def test_jobs_are_listed_newest_first_by_filter_and_page(api):
+    ids = [
+        api.post("/jobs", json={"implementations": [toy_upload(branch=branch)]}).json()["id"]
+        for branch in ("main", "x'; --", "main", "main")
+    ]
+    api.post(f"/jobs/{ids[2]}/cancel")
+
+    def listed(**parameters):
+        page = api.get("/jobs", params=parameters).json()
+        return [job["id"] for job in page["items"]], page["next"]
+
+    first, following = listed(branch="main", limit=2)
+    assert first == [ids[3], ids[2]]
+    assert listed(branch="main", limit=2, before=following) == ([ids[0]], None)
+    assert listed(branch="x'; --") == ([ids[1]], None)
+    assert listed(state="cancelled") == ([ids[2]], None)
+    assert api.get(f"/jobs/{ids[3]}").json()["jobs_ahead"] == 2

@@ -1,0 +1,60 @@
+import os
+import subprocess
+
+import pytest
+
+from cipherrig.build import sandbox
+from cipherrig.build.toolchain import BuildFailure, Toolchain
+from cipherrig.errors import ImplementationFault
+from cipherrig.service.worker import make_offer
+from support import virtual_rig, write_folder
+
+
+def assemble(folder, source):
+    write_folder(folder, {"x.S": source})
+    return Toolchain(sandboxed=True).run(["-mmcu=atmega128", "-c", "x.S", "-o", "x.o"], folder)
+
+
+def shell(folder, script, timeout_s=60):
+    return sandbox.run_confined(["sh", "-c", script], cwd=folder, timeout_s=timeout_s)
+
+
+def test_a_huge_output_file_is_stopped(tmp_path):
+    with pytest.raises(BuildFailure, match="File size limit"):
+        assemble(tmp_path, ".fill 40000000, 1, 1")
+    assert all(path.stat().st_size <= sandbox.FILE_BYTES for path in tmp_path.iterdir())
+
+
+def test_a_flood_of_messages_is_cut_short(tmp_path):
+    assert len(assemble(tmp_path, '.rept 20000\n.warning "again"\n.endr')) == sandbox.MESSAGE_BYTES
+
+
+def test_memory_and_time_are_limited(tmp_path):
+    assert int(shell(tmp_path, "ulimit -v").stdout) * 1024 == sandbox.MEMORY_BYTES
+    with pytest.raises(subprocess.TimeoutExpired):
+        shell(tmp_path, "sleep 600 & sleep 600", timeout_s=0.3)
+
+
+def test_it_has_no_secrets_and_writes_only_to_its_folder(tmp_path, monkeypatch, home):
+    monkeypatch.setenv("CIPHERRIG_TOKEN", "secret")
+    assert "secret" not in shell(tmp_path, "env").stdout
+    assert shell(tmp_path, f"ls {home} || touch ../beside || touch /top").returncode != 0
+    assert shell(tmp_path, "touch inside").returncode == 0
+
+
+def test_a_link_left_in_the_folder_is_refused(tmp_path):
+    with pytest.raises(ImplementationFault, match="plain files"):
+        shell(tmp_path, "ln -s ../elsewhere objects.json")
+
+
+def test_a_board_takes_uploads_only_with_a_working_sandbox_or_the_opt_out(tmp_path, monkeypatch):
+    write_folder(tmp_path, {"bwrap": "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2; exit 1"})
+    (tmp_path / "bwrap").chmod(0o755)
+    assert "uploads" in make_offer(virtual_rig(), "bench", sandbox=True).tags
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    sandbox.sandbox_problem.cache_clear()
+    try:
+        assert "uploads" not in make_offer(virtual_rig(), "bench", sandbox=True).tags
+        assert "uploads" in make_offer(virtual_rig(), "bench", sandbox=False).tags
+    finally:
+        sandbox.sandbox_problem.cache_clear()

@@ -1,0 +1,95 @@
+"""A default server, used as a lab's CI uses it."""
+
+import hashlib
+import json
+import signal
+import subprocess
+
+import pytest
+
+from service.lab import DEADLINE_S, free_port, simulator_pids, slow_toy, toy_upload, until
+from support import COMMAND, cipherrig, cipherrig_json, toy, write_folder
+
+CANARY = "canary_7f3a9c_must_not_leak"
+
+
+def test_submit_prints_the_table_of_run_and_exits_with_its_status(server, tmp_path):
+    wrong = toy(tmp_path / "wrong", encrypt="st Z, r1")
+    arguments = "speck-64-128/fast", toy(tmp_path / "right"), wrong, "--scenario", "block", "--scenario", "ctr"
+    submitted = cipherrig("submit", *arguments, "--server", server.url, "--wait", status=1)
+    assert submitted.stdout.split("Run ")[0] == cipherrig("run", *arguments, status=1).stdout.split("Run ")[0]
+    assert "started on virtual" in submitted.stderr
+
+
+def test_results_carry_the_commit_and_lead_to_their_artifacts(server, tmp_path):
+    origin = "--project", "lock", "--branch", "faster", "--commit", "ab" * 20
+    document = cipherrig_json("submit", toy(tmp_path / "mine"), *origin, "--server", server.url, "--wait")
+    block = document["results"][0]
+    assert block["operations"] == {"setup": 13, "encrypt": 16, "decrypt": 16}
+    assert server.get("/results", commit="ab" * 20, scenario="block", project="lock", branch="faster")["items"] == [
+        block
+    ]
+    assert server.get(f"/results/{block['id']}") == block
+    first = server.get("/results", run=document["run"], limit=1)
+    second = server.get("/results", run=document["run"], before=first["next"])
+    assert (first["items"] + second["items"])[::-1] == document["results"]
+    assert server.get("/results", status="error", board="virtual", primitive="toy")["items"] == []
+    elf = block["provenance"]["artifacts"]["elf"]
+    assert hashlib.sha256(server.http.get(f"/artifacts/{elf}").content).hexdigest() == elf
+    assert {verdict["verdict"] for verdict in server.job(document["run"])["verdicts"]} == {"new"}
+
+
+def test_a_file_outside_the_upload_cannot_be_included_and_does_not_leak(server, tmp_path):
+    canary = write_folder(tmp_path, {"canary.h": CANARY}) / "canary.h"
+    lines = [f'.incbin "{canary}"', f'#include "{canary}"', f'.include "{"../" * 20}{canary}"']
+    uploads = [toy_upload(f"peek-{number}", more=f".text\n{line}") for number, line in enumerate(lines)]
+    # In the open it builds, and what that leaves in the shared cache must not be reused.
+    cipherrig("run", write_folder(tmp_path / "open", uploads[0]["files"]), "--scenario", "block")
+    job = server.finished(server.submit(*uploads))
+    assert [result["status"] for result in job["results"]] == ["failed"] * 3
+    assert all("canary.h" in result["message"] for result in job["results"])
+    artifacts = [name for result in job["results"] for name in result["provenance"]["artifacts"].values()]
+    seen = [json.dumps(job), server.log(job["id"]), *(server.http.get(f"/artifacts/{name}").text for name in artifacts)]
+    assert not any(CANARY in text for text in seen)
+
+
+def test_interrupting_submit_cancels_the_job_and_frees_the_board(server, tmp_path):
+    folder = write_folder(tmp_path / "slow", slow_toy(1, laps=150)["files"])
+    with subprocess.Popen([*COMMAND, "submit", folder, "--server", server.url, "--wait"], stderr=subprocess.PIPE) as ci:
+        job = ci.stderr.readline().split()[1].decode()
+        server.in_mid_job(job)
+        [simulator] = simulator_pids(server.home)
+        with open(f"/proc/{simulator}/mounts") as mounts:  # noqa: PTH123
+            assert " /usr " in mounts.read(), "the board that runs an upload is in the sandbox"
+        ci.send_signal(signal.SIGTERM)
+        assert ci.wait(DEADLINE_S) == 130
+    assert (server.job(job)["state"], server.job(job)["results"]) == ("cancelled", [])
+    until(lambda: server.get("/boards/virtual")["state"] == "idle", "the board")
+    server.assert_stored_once(server.submit(toy_upload()))
+
+
+def test_a_backup_taken_beside_the_server_works_as_a_home(server, tmp_path, monkeypatch):
+    job = server.finished(server.submit(toy_upload()))
+    monkeypatch.setenv("CIPHERRIG_HOME", str(server.home))
+    cipherrig("backup", tmp_path / "copy")
+    assert "exists already" in cipherrig("backup", tmp_path / "copy", status=2).stderr
+    assert "already running" in cipherrig("serve", "--port", 0, status=2).stderr
+    monkeypatch.setenv("CIPHERRIG_HOME", str(tmp_path / "copy"))
+    assert cipherrig_json("results", job["id"])["results"] == job["results"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["submit", "prinse"], "Did you mean prince?"),
+        (["submit", "prince", "--tag", "cold"], "no board has the tag cold"),
+        (["cancel", "../boards"], "no job"),
+        (["boards", "virtuel", "--return"], "Did you mean virtual?"),
+    ],
+)
+def test_a_refusal_exits_2_with_its_cause(server, arguments, cause):
+    assert cause in cipherrig(*arguments, "--server", server.url, status=2).stderr
+
+
+def test_a_server_that_is_down_is_a_rig_fault():
+    assert "does not answer" in cipherrig("submit", "prince", "--server", f"127.0.0.1:{free_port()}", status=3).stderr
