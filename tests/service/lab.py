@@ -51,8 +51,8 @@ def toy_upload(name="toy", encrypt="", more="", **fields):
     return {"name": name, "files": {"impl.toml": TOY_MANIFEST.format(extra=""), "toy.S": source}, **fields}
 
 
-def slow_toy(number, laps=8):
-    """Its encryption takes `laps` times 327,680 cycles or so, and each `number` gives another image."""
+def slow_toy(number, laps=2):
+    """Its encryption takes `laps` times 330,000 cycles or so, and each `number` gives another image."""
     loop = f"ldi r21, {number}; ldi r20, {laps}; clr r18; clr r19; 1: subi r18, 1; sbci r19, 0; sbci r20, 0; brne 1b"
     return toy_upload(f"slow-{number}", loop)
 

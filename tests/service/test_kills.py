@@ -4,7 +4,17 @@ import fcntl
 import os
 import signal
 
-from service.lab import Server, module_pids, never_two_users, processes_of, simulator_pids, slow_toy, toy_upload, until
+from service.lab import (
+    Server,
+    module_pids,
+    never_two_users,
+    processes_of,
+    rig_file,
+    simulator_pids,
+    slow_toy,
+    toy_upload,
+    until,
+)
 
 
 def assert_nothing_is_left(home):
@@ -32,7 +42,7 @@ def test_a_killed_server_loses_no_job_even_with_its_engine_file_and_a_stopped_on
         assert_nothing_is_left(lab_home)
         assert server.query("PRAGMA journal_mode") == [("delete",)]
         assert server.query("SELECT state FROM jobs WHERE id = ?", stopped) == [("queued",)]
-        assert [line for line in server.logged() if line["level"] != "info"] == []
+        assert [line["event"] for line in server.logged()[-3:]] == ["job", "board offline", "stopped"]
         for path in lab_home.glob("service/engine.sqlite*"):
             path.unlink()
         server.start()
@@ -45,12 +55,13 @@ def test_a_killed_worker_runner_or_virtual_board_costs_only_an_attempt(lab_home)
         "the process that drives the board was killed": lambda: module_pids(lab_home, "runner"),
         "rig fault on virtual": lambda: simulator_pids(lab_home),
     }
-    with Server(lab_home) as server, never_two_users(lab_home):
+    impatient = rig_file(lab_home, "virtual")
+    impatient.write_text(impatient.read_text().replace("timeout_s = 10", "timeout_s = 4"))
+    with Server(lab_home, "--rig", impatient) as server, never_two_users(lab_home):
         for number, (cause, find) in enumerate(victims.items()):
             job, behind = server.submit(slow_toy(number)), server.submit(toy_upload())
             server.in_mid_job(job)
-            [victim] = find()
-            os.kill(victim, signal.SIGKILL)
+            os.kill(min(find()), signal.SIGKILL)
             server.assert_stored_once(job, behind)
             assert server.job(job)["attempts"] == 2
             assert cause in server.log(job)

@@ -6,7 +6,7 @@ import pytest
 
 from cipherrig.service.orders import offer_of
 from service.lab import toy_upload
-from support import virtual_rig
+from support import toy, virtual_rig
 
 PRINCE = {"implementations": ["prince"]}
 
@@ -25,8 +25,6 @@ def test_a_shipped_name_is_accepted_with_no_token(api):
 
 
 def test_a_selector_is_never_a_path_on_the_server(api, tmp_path, monkeypatch):
-    from support import toy
-
     folder = toy(tmp_path / "mine")
     monkeypatch.chdir(tmp_path)
     for selector in str(folder), "mine", "./mine", "../" + tmp_path.name + "/mine":

@@ -36,8 +36,8 @@ def test_memory_and_time_are_limited(tmp_path):
 
 
 def test_it_has_no_secrets_and_writes_only_to_its_folder(tmp_path, monkeypatch, home):
-    monkeypatch.setenv("CIPHERRIG_TOKEN", "secret")
-    assert "secret" not in shell(tmp_path, "env").stdout
+    monkeypatch.setenv("CIPHERRIG_TOKEN", "hunter2")
+    assert "hunter2" not in shell(tmp_path, "env").stdout
     assert shell(tmp_path, f"ls {home} || touch ../beside || touch /top").returncode != 0
     assert shell(tmp_path, "touch inside").returncode == 0
 

@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -19,6 +21,9 @@ def test_submit_prints_the_table_of_run_and_exits_with_its_status(server, tmp_pa
     submitted = cipherrig("submit", *arguments, "--server", server.url, "--wait", status=1)
     assert submitted.stdout.split("Run ")[0] == cipherrig("run", *arguments, status=1).stdout.split("Run ")[0]
     assert "started on virtual" in submitted.stderr
+    arguments = toy(tmp_path / "right", encrypt="nop"), "--scenario", "block"
+    changed = cipherrig("submit", *arguments, "--server", server.url, "--wait").stdout.split("Run ")[0]
+    assert "+1" in changed and changed == cipherrig("run", *arguments).stdout.split("Run ")[0]
 
 
 def test_results_carry_the_commit_and_lead_to_their_artifacts(server, tmp_path):
@@ -37,6 +42,22 @@ def test_results_carry_the_commit_and_lead_to_their_artifacts(server, tmp_path):
     elf = block["provenance"]["artifacts"]["elf"]
     assert hashlib.sha256(server.http.get(f"/artifacts/{elf}").content).hexdigest() == elf
     assert {verdict["verdict"] for verdict in server.job(document["run"])["verdicts"]} == {"new"}
+
+
+def test_a_felics_tree_is_measured_at_a_level_and_its_unreadable_folder_fails_alone(server, tmp_path):
+    shutil.copytree(Path(__file__).parents[1] / "felics/tree/Tables_16_16_v01", tmp_path / "tree/Tables_16_16_v01")
+    write_folder(tmp_path / "tree/broken", {"impl.toml": "="})
+    arguments = tmp_path / "tree", "--opt", "2", "--scenario", "block", "--server", server.url, "--wait"
+    felics, broken = cipherrig_json("submit", *arguments, status=1)["results"]
+    assert (felics["status"], felics["provenance"]["flags"].split()[0]) == ("passed", "-O2")
+    assert "not valid TOML" in broken["message"]
+
+
+def test_an_uploaded_manifests_python_model_is_never_run(server, tmp_path):
+    folder = toy(tmp_path / "modelled", manifest='model = "model.py"')
+    write_folder(folder, {"model.py": f"open({str(tmp_path / 'ran')!r}, 'w')"})
+    done = cipherrig("submit", folder, "--scenario", "block", "--server", server.url, "--wait")
+    assert "model is not run" in done.stderr and not (tmp_path / "ran").exists()
 
 
 def test_a_file_outside_the_upload_cannot_be_included_and_does_not_leak(server, tmp_path):
@@ -59,8 +80,8 @@ def test_interrupting_submit_cancels_the_job_and_frees_the_board(server, tmp_pat
         job = ci.stderr.readline().split()[1].decode()
         server.in_mid_job(job)
         [simulator] = simulator_pids(server.home)
-        with open(f"/proc/{simulator}/mounts") as mounts:  # noqa: PTH123
-            assert " /usr " in mounts.read(), "the board that runs an upload is in the sandbox"
+        assert not Path(f"/proc/{simulator}/root{tmp_path}").exists(), "the board that runs an upload is sandboxed"
+        assert Path(f"/proc/{simulator}/root/usr").exists()
         ci.send_signal(signal.SIGTERM)
         assert ci.wait(DEADLINE_S) == 130
     assert (server.job(job)["state"], server.job(job)["results"]) == ("cancelled", [])
@@ -83,7 +104,8 @@ def test_a_backup_taken_beside_the_server_works_as_a_home(server, tmp_path, monk
     [
         (["submit", "prinse"], "Did you mean prince?"),
         (["submit", "prince", "--tag", "cold"], "no board has the tag cold"),
-        (["cancel", "../boards"], "no job"),
+        (["cancel", "../boards"], "neither a job"),
+        (["submit", "prince", "--opt", "9"], "not an optimisation level"),
         (["boards", "virtuel", "--return"], "Did you mean virtual?"),
     ],
 )

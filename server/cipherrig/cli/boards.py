@@ -37,7 +37,7 @@ def boards(
     actions = [reason is not None, put_back or new_chip, remove]
     if sum(actions) > (name is not None):
         raise UsageError("Name one board, and give one of --maintenance, --return and --remove.")
-    path = f"/api/v1/boards/{segment(name or '')}"
+    path = "" if name is None else f"/api/v1/boards/{segment(name)}"
     with Client(server_url, token_from_environment()) as client:
         if reason is not None:
             try:

@@ -96,7 +96,7 @@ def worker(
 
 
 def backup(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new folder.", show_default=False)]) -> None:
-    """Copy the results, jobs, tokens and rigs to a folder that works as a CIPHERRIG_HOME. Safe beside a server."""
+    """Copy all that cannot be rebuilt to a folder that works as a CIPHERRIG_HOME. Safe beside a server."""
     from cipherrig.report.terminal import make_console, plain
     from cipherrig.service.backup import back_up
 

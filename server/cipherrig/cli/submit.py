@@ -11,6 +11,7 @@ from cipherrig.cli.options import (
     ConventionChoice,
     ConventionOption,
     JsonOption,
+    OptOption,
     ScenariosOption,
     SelectorsArgument,
     print_json,
@@ -19,6 +20,7 @@ from cipherrig.errors import CipherrigError, RigFault, UsageError
 
 if TYPE_CHECKING:
     from cipherrig.measure.events import Listener
+    from cipherrig.records.result import Result
     from cipherrig.service.client import Client
     from cipherrig.service.messages import Job
 
@@ -47,7 +49,7 @@ def submit(
     ] = None,
     scenarios: ScenariosOption = None,
     convention: ConventionOption = ConventionChoice.callable,
-    optimisation: Annotated[str, typer.Option("-O", metavar="LEVEL", help="0, 1, 2, 3 or s.")] = "s",
+    levels: OptOption = None,
     energy: Annotated[bool, typer.Option("--energy", help="Measure energy too.")] = False,
     project: Annotated[str | None, typer.Option(help="Record folders under this project, whatever git says.")] = None,
     branch: Annotated[str | None, typer.Option(help="Record folders under this branch.")] = None,
@@ -69,7 +71,7 @@ def submit(
         raise UsageError("Name what to submit, as in `cipherrig submit prince`, or give --all, but not both.")
     choices = {
         **{"scenarios": [scenario.value for scenario in scenarios or ()], "convention": convention.value},
-        **{"optimisation": optimisation, "energy": energy, "target": target, "tags": tags or ()},
+        **{"opt": levels or (), "energy": energy, "target": target, "tags": tags or ()},
     }
     request = make_request(selectors or ["*"], choices, {"project": project, "branch": branch, "commit": commit})
     # With a key, a request whose answer was lost can be sent again.
@@ -111,8 +113,20 @@ def _wait(client: "Client", job: "Job", as_json: bool) -> int:
             client.call("POST", f"/api/v1/jobs/{job.id}/cancel")
         raise
     if job.state == "done" or job.results or as_json:
-        show_run(job.id, job.results, as_json)
+        show_run(job.id, job.results, as_json, None if as_json else _earlier(client, job))
     return exit_status(job.results) if job.state == "done" else RigFault.exit_status
+
+
+def _earlier(client: "Client", job: "Job") -> dict[int, "Result"]:
+    """What the figures of the sender's own folders were, where they have changed."""
+    from cipherrig.records.result import Result
+
+    earlier = {
+        verdict.result_id: Result(**client.call("GET", f"/api/v1/results/{verdict.previous_id}", patience_s=_RESTART_S))
+        for verdict in job.verdicts
+        if verdict.result_id and verdict.previous_id and verdict.changes and verdict.project != "cipherrig"
+    }
+    return {result_id: result for result_id, result in earlier.items() if result.status == "passed"}
 
 
 def _follow(client: "Client", job_id: str, listener: "Listener") -> "Job":

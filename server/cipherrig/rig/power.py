@@ -1,5 +1,9 @@
-"""Switches a board off and on, with the operator's own commands."""
+"""Switches a board off and on, with the operator's own commands or a SCPI supply.
 
+The supply's commands are those of SCPI-99's INSTrument and OUTPut subsystems. Its voltage is never set.
+"""
+
+import contextlib
 import subprocess
 import time
 from collections.abc import Sequence
@@ -7,6 +11,8 @@ from collections.abc import Sequence
 from cipherrig.errors import RigFault
 from cipherrig.process import run_tool
 from cipherrig.records.power import PowerSettings
+from cipherrig.rig.instruments.driver import Rejected
+from cipherrig.rig.instruments.scpi import Scpi, VisaTransport
 
 
 def power_cycle(settings: PowerSettings) -> None:
@@ -20,12 +26,31 @@ def power_cycle(settings: PowerSettings) -> None:
 
 
 def _switch(settings: PowerSettings, on: bool) -> None:
-    _run(settings.on if on else settings.off, settings.timeout_s)
+    if command := settings.on if on else settings.off:
+        _run(command, settings.timeout_s)
+    else:
+        _set_output(settings, "ON" if on else "OFF")
 
 
-def _run(command: Sequence[str] | None, timeout_s: float) -> None:
-    if not command:
-        raise RigFault("power.supply cannot be driven yet. Give the commands `off` and `on`.")
+def _set_output(settings: PowerSettings, state: str) -> None:
+    assert settings.supply
+    try:
+        with contextlib.closing(VisaTransport(settings.supply, settings.timeout_s)) as transport:
+            supply = Scpi(transport)
+            if settings.channel:
+                # Checked first: the channel that happens to be selected may feed another board.
+                supply.send(f"INST:NSEL {settings.channel}")
+                if supply.number("INST:NSEL?") != settings.channel:
+                    raise RigFault(f"the supply did not select channel {settings.channel}. Check power.channel.")
+            supply.send(f"OUTP {state}")
+            reply = supply.query("OUTP?")
+    except Rejected:
+        raise RigFault(f"the supply at {settings.supply} does not answer. Check power.supply and its cable.") from None
+    if reply.upper() not in (state, "1" if state == "ON" else "0"):
+        raise RigFault(f"the supply was told `OUTP {state}` but reports {reply!r:.60}.")
+
+
+def _run(command: Sequence[str], timeout_s: float) -> None:
     try:
         done = run_tool(command, timeout_s=timeout_s)
     except subprocess.TimeoutExpired:

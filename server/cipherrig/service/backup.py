@@ -1,4 +1,4 @@
-"""Copies a home's results, tokens and rigs into a new home, while a server or a run may be writing."""
+"""Copies a home's results, tokens, rigs and calibrations into a new home, while a server or a run may be writing."""
 
 import contextlib
 import shutil
@@ -27,8 +27,9 @@ def back_up(folder: Path) -> None:
         for source in paths.results_file(), private_file(tokens.FILE):
             if source.is_file():
                 _copy_database(source, draft / source.relative_to(home))
-        if (home / "rigs").is_dir():
-            shutil.copytree(home / "rigs", draft / "rigs")
+        for name in "rigs", "calibrations":
+            if (home / name).is_dir():
+                shutil.copytree(home / name, draft / name)
         draft.rename(folder)
 
 

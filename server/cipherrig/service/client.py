@@ -22,7 +22,9 @@ class Unreachable(RigFault):
 
 def segment(text: str) -> str:
     """A user's text as one part of a URL's path."""
-    return urllib.parse.quote(os.fsencode(text), safe="").replace(".", "%2E") or "%20"
+    if not text or "/" in text:
+        raise UsageError(f"{text!r} is neither a job's id nor a board's name.")
+    return urllib.parse.quote(os.fsencode(text), safe="").replace(".", "%2E")
 
 
 class Client:

@@ -12,6 +12,7 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
+from cipherrig.build.catalog import level_flags
 from cipherrig.build.sources import to_archive
 from cipherrig.records.implementation import Implementation
 from cipherrig.records.result import Origin, Result
@@ -54,6 +55,7 @@ def accept(
     """Returns the job's id. Its sources are stored with it, so a later change to them cannot reach it."""
     if repeat := find_repeat(store, ticket):
         return repeat
+    level_flags(choices.opt)
     target, needs = requirements(every_board(store), choices, trusted)
     if store.connection.execute("SELECT count(*) FROM jobs WHERE state = 'queued'").fetchone()[0] >= most_queued:
         message = f"the queue is at its limit of {most_queued:,} jobs. Try again later."
@@ -63,7 +65,14 @@ def accept(
         archive = to_archive(implementation.sources)
         source_hash = hashlib.sha256(archive).hexdigest()
         store.add_artifacts({source_hash: archive})
-        items.append(WorkItem(variant=implementation.variant, origin=implementation.origin, source_hash=source_hash))
+        items.append(
+            WorkItem(
+                variant=implementation.variant,
+                origin=implementation.origin,
+                source_hash=source_hash,
+                fault=implementation.fault,
+            )
+        )
     only_choices = Choices(**{name: getattr(choices, name) for name in Choices.model_fields})
     work = Work(items=tuple(items), choices=only_choices, trusted=trusted)
     origin = next((each.origin for each in chosen if each.origin.project != "cipherrig"), chosen[0].origin)

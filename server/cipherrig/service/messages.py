@@ -27,6 +27,9 @@ class Upload(Message):
     files: dict[str, str] = Field(description="Contents by relative path.")
     encoding: Literal["utf-8", "base64"] = "utf-8"
     manifest: Line = Field(default="impl.toml", description="The manifest's path among the files.")
+    fault: str | None = Field(
+        default=None, max_length=10_000, description="In place of files: why a folder of a tree could not be read."
+    )
     project: Name = "local"
     branch: Line = ""
     commit: Annotated[str, StringConstraints(pattern=r"^[0-9a-fA-F]{7,64}$", to_lower=True)] | None = None
@@ -40,7 +43,7 @@ class Choices(Message):
 
     scenarios: tuple[Scenario, ...] = Field(default=(), max_length=10, description="Empty for all that each serves.")
     convention: Convention = "callable"
-    optimisation: Literal["0", "1", "2", "3", "s"] = "s"
+    opt: tuple[Line, ...] = Field(default=(), max_length=10, description="Optimisation levels, as for `run --opt`.")
     energy: bool = False
     target: Name | None = Field(default=None, description="The chip. Needed only if the boards hold several kinds.")
     tags: tuple[Name, ...] = Field(default=(), max_length=20, description="The board must have them all.")
@@ -56,7 +59,7 @@ Entry = Annotated[Annotated[Line, Tag("name")] | Annotated[Upload, Tag("upload")
 class JobRequest(Choices):
     implementations: tuple[Entry, ...] = Field(
         min_length=1,
-        max_length=500,
+        max_length=1000,
         description='Uploads, and the names of shipped primitives or implementations. "*" stands for all of those.',
         examples=[["prince"]],
     )

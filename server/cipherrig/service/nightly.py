@@ -12,9 +12,8 @@ from pathlib import Path, PurePosixPath
 
 from croniter import croniter
 
-from cipherrig.build.catalog import load_folder
+from cipherrig.build.catalog import load_tree
 from cipherrig.build.origin import web_url
-from cipherrig.build.sources import MANIFEST
 from cipherrig.errors import CipherrigError, RigFault, UsageError
 from cipherrig.process import run_tool
 from cipherrig.records.implementation import Implementation
@@ -24,7 +23,7 @@ from cipherrig.service.hub import Hub
 from cipherrig.service.logs import log
 from cipherrig.service.orders import Work
 from cipherrig.service.settings import Nightly
-from cipherrig.service.uploads import check_paths, resolve
+from cipherrig.service.uploads import resolve
 from cipherrig.store.results import Store
 from cipherrig.store.verdicts import needs_confirming
 
@@ -74,11 +73,12 @@ def run(hub: Hub, name: str, tick: int) -> None:
             chosen = resolve(entry.selectors or ("*",), hub.shipped, hub.limits.files)
         with hub.writing() as store:
             jobs.accept(store, ticket, chosen, entry, entry.repository is None, hub.limits.queued_jobs)
-    except (CipherrigError, OSError) as error:
+    except (CipherrigError, OSError, ValueError) as error:
+        message = str(error).encode(errors="replace").decode()
         with hub.writing() as store:
             if not jobs.find_repeat(store, ticket):
                 jobs.end(
-                    store, jobs.create(store, ticket, origin, entry.selectors, entry.target or ""), "error", str(error)
+                    store, jobs.create(store, ticket, origin, entry.selectors, entry.target or ""), "error", message
                 )
 
 
@@ -133,18 +133,13 @@ def _git(folder: Path, *arguments: str) -> str:
 
 def _load(entry: Nightly, root: Path, origin: Origin) -> list[Implementation]:
     """Selectors are folders in the repository, and may hold wildcards."""
-    manifests: dict[Path, None] = {}
-    for selector in entry.selectors or ("**",):
+    folders: dict[Path, None] = {}
+    for selector in entry.selectors or (".",):
         pattern = PurePosixPath(selector)
         inside = not pattern.is_absolute() and ".." not in pattern.parts
-        try:
-            found = sorted(root.glob(str(pattern / MANIFEST))) if inside else []
-        except ValueError:
-            found = []
-        if not found:
-            raise UsageError(f"{selector} matches no folder with an {MANIFEST} in {origin.project} at {origin.commit}.")
-        manifests |= dict.fromkeys(found)
-    chosen = [load_folder(manifest.parent, origin, within=root) for manifest in manifests]
-    for implementation in chosen:
-        check_paths(implementation.sources.files, implementation.name)
-    return chosen
+        matches = (root.glob(str(pattern)) if pattern.parts else [root]) if inside else []
+        if not (found := sorted(path for path in matches if path.is_dir() and path != root / ".git")):
+            raise UsageError(f"{selector} matches no folder in {origin.project} at {origin.commit}.")
+        folders |= dict.fromkeys(found)
+    outermost = [folder for folder in folders if folders.keys().isdisjoint(folder.parents)]
+    return [implementation for folder in outermost for implementation in load_tree(folder, origin, within=root)]

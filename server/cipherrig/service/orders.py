@@ -42,6 +42,7 @@ class WorkItem(Message):
     variant: str
     origin: Origin
     source_hash: str
+    fault: str | None
 
 
 class Work(Message):

@@ -22,7 +22,7 @@ def make_request(
         if os.path.exists(selector) or selector.startswith((".", "/")):  # noqa: PTH110 (Path raises on overlong names)
             for found in select([selector]):
                 folder = found.origin.folder
-                entries[folder or found.name] = {**_upload(found), **stated} if folder else found.name
+                entries[f"{folder} {found.name}"] = {**_upload(found), **stated} if folder else found.name
         else:
             entries[selector] = selector
     try:
@@ -37,10 +37,16 @@ def make_request(
 
 
 def _upload(implementation: Implementation) -> dict[str, object]:
+    """A Python model stays behind, as the server would never run it."""
     sources = implementation.sources
     return {
         "name": implementation.variant,
-        "files": {name: base64.b64encode(content).decode() for name, content in sources.files.items()},
+        "files": {
+            name: base64.b64encode(content).decode()
+            for name, content in sources.files.items()
+            if not name.endswith(".py")
+        },
+        "fault": implementation.fault,
         "encoding": "base64",
         "manifest": sources.manifest_path,
         **implementation.origin.model_dump(include=ORIGIN_FIELDS),

@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import Mapping
 from multiprocessing.connection import Connection
 
-from cipherrig.build.catalog import load_sources
+from cipherrig.build.catalog import at_levels, load_sources, unloadable
 from cipherrig.build.sources import from_archive
 from cipherrig.build.toolchain import Toolchain
 from cipherrig.errors import CipherrigError, RigFault
@@ -13,13 +13,14 @@ from cipherrig.measure.doctor import examine
 from cipherrig.measure.events import Listener
 from cipherrig.measure.pipeline import measure
 from cipherrig.measure.tasks import Options
+from cipherrig.records.implementation import Implementation
 from cipherrig.records.result import Result
 from cipherrig.records.rig import Rig
 from cipherrig.rig.lock import lock_board
 from cipherrig.rig.power import power_cycle
 from cipherrig.service.children import join_parent
 from cipherrig.service.logs import log_crash, start_logging
-from cipherrig.service.orders import Event, Order, Outcome, Work
+from cipherrig.service.orders import Event, Order, Outcome, Work, WorkItem
 
 
 class _Reporter(Listener):
@@ -55,15 +56,13 @@ def _carry_out(order: Order, rig: Rig, sandbox: bool, reporter: _Reporter) -> Ou
 
 
 def _measure(work: Work, archives: Mapping[str, str], rig: Rig, sandbox: bool, reporter: _Reporter) -> Outcome:
-    implementations = [
-        load_sources(from_archive(archives[item.source_hash].encode()), item.variant, item.origin, item.variant)
-        for item in work.items
-    ]
-    choices = work.choices
-    toolchain = Toolchain(optimisation=f"-O{choices.optimisation}", sandboxed=sandbox and not work.trusted)
-    measure(
-        implementations, rig, Options(choices.scenarios, choices.convention, toolchain, energy=choices.energy), reporter
-    )
+    implementations = [_load(item, archives[item.source_hash]) for item in work.items]
+    for implementation in implementations:
+        if implementation.manifest.model:
+            reporter.notice(f"{implementation.name}: its Python model is not run here, so its known answers decide.")
+    choices, toolchain = work.choices, Toolchain(sandboxed=sandbox and not work.trusted)
+    options = Options(choices.scenarios, choices.convention, toolchain, energy=choices.energy)
+    measure(at_levels(implementations, choices.opt), rig, options, reporter)
     results = tuple(result for _, result in sorted(reporter.results.items()))
     faults = [result.message or "" for result in results if result.status == "error"]
     return Outcome(
@@ -72,6 +71,12 @@ def _measure(work: Work, archives: Mapping[str, str], rig: Rig, sandbox: bool, r
         results=results,
         artifacts={name: base64.b64encode(content).decode() for name, content in reporter.artifacts.items()},
     )
+
+
+def _load(item: WorkItem, archive: str) -> Implementation:
+    if item.fault:
+        return unloadable(item.variant, item.origin, item.fault)
+    return load_sources(from_archive(archive.encode()), item.variant, item.origin, item.variant)
 
 
 def _self_test(rig: Rig, reporter: _Reporter) -> Outcome:

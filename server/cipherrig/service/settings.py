@@ -8,15 +8,17 @@ from typing import Self
 from croniter import CroniterError, croniter
 from pydantic import Field, field_validator, model_validator
 
+from cipherrig.build.catalog import level_flags
 from cipherrig.documents import read_toml
+from cipherrig.errors import UsageError
 from cipherrig.records.base import Name, Record
 from cipherrig.records.rig import Rig
 from cipherrig.service.messages import Choices, Line
 
 
 class Limits(Record):
-    request_bytes: int = Field(default=8 << 20, gt=0)
-    files: int = Field(default=1000, gt=0)
+    request_bytes: int = Field(default=32 << 20, gt=0)
+    files: int = Field(default=5000, gt=0)
     queued_jobs: int = Field(default=1000, gt=0)
     wait_s: float = Field(default=24 * 3600, gt=0)
     run_s: float = Field(default=4 * 3600, gt=0, le=7 * 24 * 3600)
@@ -31,6 +33,15 @@ class Nightly(Choices):
     ref: Line = Field(default="HEAD", min_length=1)
     project: Name | None = None
     selectors: tuple[Line, ...] = ()
+
+    @field_validator("opt")
+    @classmethod
+    def _check_levels(cls, levels: tuple[str, ...]) -> tuple[str, ...]:
+        try:
+            level_flags(levels)
+        except UsageError as error:
+            raise ValueError(str(error).removeprefix("--opt: ")) from None
+        return levels
 
     @field_validator("cron")
     @classmethod

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from pathlib import PurePosixPath
 
-from cipherrig.build.catalog import load_sources
+from cipherrig.build.catalog import load_sources, unloadable
 from cipherrig.build.sources import COMPILED_SUFFIXES, HEADER_SUFFIXES, from_files
 from cipherrig.documents import suggest
 from cipherrig.errors import UsageError
@@ -14,7 +14,7 @@ from cipherrig.records.result import Origin
 from cipherrig.service.messages import ORIGIN_FIELDS, Upload
 from cipherrig.service.refusal import Refusal
 
-SUFFIXES = (*COMPILED_SUFFIXES, *HEADER_SUFFIXES, ".toml", ".info", ".def", ".bin")
+SUFFIXES = (*COMPILED_SUFFIXES, *HEADER_SUFFIXES, ".toml", ".info", ".i", ".def", ".bin")
 MOST_PATH_BYTES = 200
 
 
@@ -29,12 +29,12 @@ def resolve(
     found = [
         implementation
         for entry in entries
-        for implementation in (select_shipped(entry, shipped) if isinstance(entry, str) else [_load(entry)])
+        for implementation in (_select_shipped(entry, shipped) if isinstance(entry, str) else [_load(entry)])
     ]
     return list({id(implementation): implementation for implementation in found}.values())
 
 
-def select_shipped(selector: str, shipped: Sequence[Implementation]) -> list[Implementation]:
+def _select_shipped(selector: str, shipped: Sequence[Implementation]) -> list[Implementation]:
     wanted = selector.strip().lower().rstrip("/")
     found = [each for each in shipped if wanted in ("*", each.name, each.primitive.name)]
     if not found:
@@ -46,7 +46,7 @@ def select_shipped(selector: str, shipped: Sequence[Implementation]) -> list[Imp
     return found
 
 
-def check_paths(files: Mapping[str, object], where: str) -> None:
+def _check_paths(files: Mapping[str, object], where: str) -> None:
     for name in files:
         parts = name.split("/")
         if len(name.encode()) > MOST_PATH_BYTES:
@@ -63,7 +63,10 @@ def check_paths(files: Mapping[str, object], where: str) -> None:
 
 
 def _load(upload: Upload) -> Implementation:
-    check_paths(upload.files, upload.name)
+    origin = Origin(**upload.model_dump(include=ORIGIN_FIELDS))
+    if upload.fault:
+        return unloadable(upload.name, origin, upload.fault)
+    _check_paths(upload.files, upload.name)
     if upload.manifest not in upload.files:
         raise UsageError(f"{upload.name}: the upload has no {upload.manifest}.")
     try:
@@ -75,5 +78,4 @@ def _load(upload: Upload) -> Implementation:
         }
     except ValueError:
         raise UsageError(f'{upload.name}: a file is not base64. For plain text, set encoding to "utf-8".') from None
-    origin = Origin(**upload.model_dump(include=ORIGIN_FIELDS))
     return load_sources(from_files(files, upload.manifest), upload.name, origin, f"{upload.name}/{upload.manifest}")

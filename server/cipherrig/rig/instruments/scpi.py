@@ -68,6 +68,9 @@ class VisaTransport:
             self._resource.read_termination = "\n"
         return content
 
+    def close(self) -> None:
+        self._resource.close()
+
     @contextlib.contextmanager
     def _guard(self) -> Iterator[None]:
         try:
