@@ -1,0 +1,68 @@
+import json
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cipherrig.build.catalog import load_sources
+from cipherrig.errors import UsageError
+from cipherrig.records.implementation import Sources
+from cipherrig.records.manifest import KnownAnswer, Manifest
+from cipherrig.records.primitive import Cipher, CipherVector
+from cipherrig.records.result import Origin
+from support import TOY_MANIFEST
+
+TOY = TOY_MANIFEST.format(extra="{extra}")
+WORDS = st.text(max_size=6) | st.sampled_from(["prince", "sha-256", "hash", "cbc", "00ff", "*.c", "../x", "a.c"])
+SCALARS = (
+    st.booleans() | st.integers(-2, 300) | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | WORDS
+)
+
+
+def load(content):
+    return load_sources(Sources({"impl.toml": content, "a.c": b""}, "impl.toml", {}), "x", Origin(project=""), "FILE")
+
+
+def assert_loads_or_names_the_file(content):
+    try:
+        implementation = load(content)
+    except UsageError as error:
+        assert str(error).startswith("FILE: ")
+    else:
+        assert implementation.primitive.vectors
+
+
+@given(st.data(), st.binary(min_size=1, max_size=32), st.binary(min_size=4, max_size=32), st.integers(0, 0xFFFF))
+def test_a_manifest_reads_the_same_however_it_is_saved(data, key, blocks, schedule_bytes):
+    def choose(*choices):
+        return data.draw(st.sampled_from(choices))
+
+    def spell(content):
+        text = choose(content.hex(), "0x" + content.hex(), content.hex(" "), content.hex(":"))
+        return choose('"{}"', "'{}'").format(choose(text, text.upper()))
+
+    def lines(pairs):
+        shuffled = data.draw(st.permutations(list(pairs.items())))
+        return [f"{name}{choose('=', ' = ')}{value}{choose('', '  ', ' # é')}" for name, value in shuffled]
+
+    size = len(blocks) // 2
+    vector = CipherVector(key, blocks[:size], blocks[-size:])
+    sizes = {"schedule_bytes": choose(schedule_bytes, hex(schedule_bytes)), "block_bytes": size, "key_bytes": len(key)}
+    answers = {name: spell(content) for name, content in vars(vector).items()}
+    text = choose("\n", "\r\n").join([*lines({"primitive": '"new"', **sizes}), "", "[[vectors]]", *lines(answers)])
+    loaded = load(text.encode(choose("utf-8", "utf-8-sig")))
+    assert loaded.primitive == Cipher("new", size, len(key), (vector,))
+    assert loaded.manifest.schedule_bytes == schedule_bytes
+
+
+@given(st.sampled_from([*Manifest.model_fields, *KnownAnswer.model_fields]), SCALARS | st.lists(SCALARS, max_size=3))
+def test_any_value_of_any_key_loads_or_names_the_file(key, value):
+    kept = "\n".join(line for line in TOY.splitlines() if not line.startswith(f"{key} ="))
+    line = f"{key} = {json.dumps(value, ensure_ascii=False)}"
+    text = kept.replace("{extra}", line) if key in Manifest.model_fields else f"{kept.replace('{extra}', '')}\n{line}"
+    assert_loads_or_names_the_file(text.encode())
+
+
+@given(st.integers(0, len(TOY)), st.integers(0, 5), st.binary(max_size=5))
+def test_a_damaged_manifest_loads_or_names_the_file(place, removed, inserted):
+    content = TOY.format(extra="").encode()
+    assert_loads_or_names_the_file(content[:place] + inserted + content[place + removed :])
