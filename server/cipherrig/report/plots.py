@@ -108,7 +108,8 @@ def energy_groups(results: Iterable[Result]) -> list[list[Result]]:
     """Results of one platform and scenario whose energies may be compared, least first."""
     groups = defaultdict(list)
     for result in results:
-        if conditions := energy_conditions(result):
+        if result.energy and result.energy.joules_per_byte > 0:  # A logarithmic axis has no place for the rest.
+            conditions = energy_conditions(result)
             groups[result.simulated, str(Platform.of(result)), result.scenario, conditions].append(result)
     return [
         sorted(standing(group), key=lambda result: result.energy.joules_per_byte if result.energy else 0)
