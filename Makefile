@@ -26,6 +26,7 @@ lint: dev
 
 bench: dev
 	$(BIN)/python benchmarks/overhead.py
+	$(BIN)/python -m benchmarks.queries
 
 # Rewrites firmware/baseline.txt and the generated tables in the docs.
 baseline: setup

@@ -1,4 +1,4 @@
-"""The search alone: a commit's figure is the number in its source file. tests/dashboards bisects on a board."""
+"""The search alone: a commit's figure is the number in its source file. tests/grafana bisects on a board."""
 
 import pytest
 

@@ -77,7 +77,8 @@ SELECT
     id, project, branch, on_default_branch,
     CASE WHEN on_default_branch THEN '(default)' WHEN branch = '' THEN '(detached)' ELSE branch END AS branch_label,
     implementation, primitive, kind, scenario, convention, target, flags, simulated,
-    target || CASE WHEN simulated THEN ', simulated' ELSE ', on silicon' END AS platform
+    target || CASE WHEN simulated THEN ', simulated' ELSE ', on silicon' END AS platform,
+    (SELECT max(id) FROM verdicts WHERE series_id = series.id) AS last_verdict_id
 FROM series;
 
 CREATE VIEW verdict_log AS
@@ -96,13 +97,17 @@ JOIN series_list ON series_list.id = verdicts.series_id
 LEFT JOIN results AS previous ON previous.id = previous_id
 LEFT JOIN projects ON projects.name = project;
 
+CREATE VIEW figure_changes AS
+SELECT
+    verdict_id, figure, against, CAST(old AS REAL) AS old, CAST(new AS REAL) AS new,
+    100.0 * (new - old) / old AS percent, verdict AS change_verdict
+FROM changes;
+
 -- An unchanged result has no changes; saying so lets a query use the index of the others.
 CREATE VIEW change_log AS
-SELECT
-    verdict_log.*, figure, against, CAST(old AS REAL) AS old, CAST(new AS REAL) AS new,
-    100.0 * (new - old) / old AS percent, changes.verdict AS change_verdict
-FROM verdict_log JOIN changes ON verdict_id = verdict_log.id
-WHERE verdict_log.verdict != 'unchanged';
+SELECT verdict_log.*, figure, against, old, new, percent, change_verdict
+FROM verdict_log JOIN figure_changes ON verdict_id = id
+WHERE verdict != 'unchanged';
 
 -- The last word on each series of a default branch, where it is bad and nobody has accepted it.
 CREATE VIEW open_alerts AS
@@ -187,7 +192,7 @@ WHERE standard AND convention = 'callable'
     AND scenario = CASE work WHEN 'hash' THEN 'hash' ELSE 'block' END AND (work != 'encrypt+decrypt' OR decrypts);
 
 CREATE VIEW latest_energy AS
-SELECT energy.*, on_default_branch, branch_label
+SELECT energy.*, on_default_branch, branch_label, flags
 FROM energy_series
 CROSS JOIN energy ON energy.id = result_id
 CROSS JOIN series_list ON series_list.id = energy_series.series_id;

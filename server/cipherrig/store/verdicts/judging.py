@@ -13,8 +13,11 @@ from cipherrig.store.verdicts.rules import judge
 
 # The last complete run that asked for the same things of the same branch, in the same state, on the same kind of chip.
 _LAST_LIKE_IT = """
-    SELECT id FROM runs
-    WHERE request = :request AND id != :run AND state = 'done' AND EXISTS (
+    SELECT id FROM (
+        SELECT number, id FROM runs WHERE request = :request AND id != :run AND state = 'done'
+        ORDER BY number DESC LIMIT 200
+    ) AS runs
+    WHERE EXISTS (
         SELECT 1 FROM verdicts JOIN series ON series.id = series_id
         WHERE run_id = runs.id AND result_id IS NOT NULL AND (:dirty OR NOT dirty)
             AND (project, branch, target, simulated) = (:project, :branch, :target, :simulated)

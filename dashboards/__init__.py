@@ -1,0 +1,1 @@
+"""Grafana's dashboards and alerts, and the programs that make and check them."""

@@ -1,0 +1,62 @@
+"""Queries and variables for the SQLite plugin."""
+
+from grafana_foundation_sdk.builders import dashboard
+from grafana_foundation_sdk.cog.builder import Builder
+from grafana_foundation_sdk.cog.runtime import UnknownDataquery
+from grafana_foundation_sdk.cog.variants import Dataquery
+from grafana_foundation_sdk.models.common import DataSourceRef
+from grafana_foundation_sdk.models.dashboard import VariableOption, VariableRefresh, VariableSort
+
+from cipherrig.build.toolchain import Toolchain
+
+DATASOURCE = DataSourceRef(type_val="frser-sqlite-datasource", uid="cipherrig")
+
+IN_RANGE = "BETWEEN $__from / 1000 AND $__to / 1000"
+NOW = "CAST(strftime('%s', 'now') AS INTEGER)"
+
+_LEVEL, *_USUAL_FLAGS = Toolchain().flags
+_OWN_FLAGS = f"trim(replace(replace(flags, ' {' '.join(_USUAL_FLAGS)}', ''), '{_LEVEL}', ''))"
+NAME = f"""implementation || CASE project WHEN 'cipherrig' THEN '' ELSE ' (' || project || ')' END
+    || rtrim(' ' || {_OWN_FLAGS})"""
+"""An implementation, with its project and flags unless they are the usual ones."""
+
+
+class Query(Builder[Dataquery]):
+    """A column named `time` holds UTC seconds. In a time series, text columns are labels."""
+
+    def __init__(self, sql: str, time_series: bool = False) -> None:
+        text = one_line(sql)
+        self.model = {
+            "refId": "A",
+            "datasource": DATASOURCE,
+            "queryType": "time series" if time_series else "table",
+            "queryText": text,
+            "rawQueryText": text,
+            "timeColumns": ["time"],
+        }
+
+    def build(self) -> Dataquery:
+        return UnknownDataquery(self.model)
+
+
+def one_line(sql: str) -> str:
+    return " ".join(sql.split())
+
+
+def chosen(**variables: str) -> str:
+    """A condition that each column has the value of its variable."""
+    return " AND ".join(f"{column} IN (${{{name}:sqlstring}})" for column, name in variables.items())
+
+
+def variable(name: str, label: str, sql: str, many: bool = False) -> dashboard.QueryVariable:
+    """It starts at its first row or, if it takes many values, at all of them."""
+    built = dashboard.QueryVariable(name).label(label).datasource(DATASOURCE).query(one_line(sql))
+    built.refresh(VariableRefresh.ON_DASHBOARD_LOAD).sort(VariableSort.DISABLED)
+    return built.multi(True).include_all(True).current(VariableOption(True, "All", "$__all")) if many else built
+
+
+def branch_variable() -> dashboard.QueryVariable:
+    sql = (
+        "SELECT branch_label FROM series_list GROUP BY branch_label ORDER BY max(on_default_branch) DESC, max(id) DESC"
+    )
+    return variable("branch", "Branch", sql)
