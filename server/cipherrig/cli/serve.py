@@ -112,6 +112,7 @@ def _write_first_token(path: Path) -> None:
         with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
             os.fchmod(file.fileno(), 0o600)
             print(tokens.create("admin", "admin"), file=file)
+        typer.echo(f"The first admin token is in {path.absolute()}", err=True)
 
 
 def _until_stopped(run: Callable[[], None]) -> None:
