@@ -159,9 +159,8 @@ def _intervals(chart: Intervals) -> Figure:
     lows, highs = [max(point.x - point.y, point.x / 10) for point in points], [point.x + point.y for point in points]
     axes.set_xlim(_log_ticks(axes.xaxis, lows + highs, 0.05, chart.unit))
     axes.hlines(rows, *axes.get_xlim(), color=RULE, linewidth=0.6, zorder=1)
-    axes.hlines(rows, lows, highs, color=INK, linewidth=1, zorder=4)
-    axes.plot(lows + highs, [*rows, *rows], "|", color=INK, markersize=9, markeredgewidth=0.7, zorder=2)
-    _mark(axes, points, _colours(chart, points), rows)
+    axes.hlines(rows, lows, highs, color=_PALETTE[0], alpha=0.35, linewidth=12, zorder=2)
+    _mark(axes, points, {point.family: _PALETTE[0] for point in points}, rows)
     beside = axes.get_yaxis_transform()
     for row, point in enumerate(points):
         axes.text(-0.015, row, _fitted(point.label, 170, 8.5), transform=beside, ha="right", va="center")

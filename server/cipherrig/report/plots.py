@@ -128,7 +128,7 @@ def _energy(group: Sequence[Result]) -> Intervals:
         energy = result.energy
         assert energy
         detail = f"{with_unit(energy.joules_per_block, 'J', energy.uncertainty_joules)} per block"
-        half_width = energy.uncertainty_joules / result.block_bytes
+        half_width = energy.joules_per_byte * energy.uncertainty_joules / energy.joules_per_block
         points.append(_point(cost, x=energy.joules_per_byte, y=half_width, detail=detail))
     first, platform = group[0], Platform.of(group[0])
     assert first.energy
@@ -138,10 +138,9 @@ def _energy(group: Sequence[Result]) -> Intervals:
         title=f"Energy per byte {'hashed' if first.kind == 'hash' else 'encrypted'}: {first.scenario}",
         subtitle=f"{platform} · {first.board}, {first.energy.instrument}, {supply}{_share(len(points), len(group))}",
         simulated=first.simulated or first.energy.simulated,
-        x_label=f"energy per byte, with its expanded uncertainty (k = {first.energy.coverage_factor:g})",
+        x_label=f"energy per byte; the band is its expanded uncertainty (k = {first.energy.coverage_factor:g})",
         points=tuple(points),
         unit="J",
-        families=_families(group, first.kind),
     )
 
 
