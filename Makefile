@@ -27,6 +27,7 @@ lint: dev
 bench: dev
 	$(BIN)/python benchmarks/overhead.py
 	$(BIN)/python -m benchmarks.queries
+	$(BIN)/python -m benchmarks.report
 
 # Rewrites firmware/baseline.txt and the generated tables in the docs.
 baseline: setup

@@ -50,7 +50,7 @@ _NIGHT = """
 """
 
 
-def fill(store: Store) -> None:
+def fill(store: Store, nights: int = NIGHTS) -> None:
     samples = measure_unstored(
         store, catalog.select(["prince/reference", "sha-256/fast"]), load_rig("virtual"), Options()
     )
@@ -70,8 +70,8 @@ def fill(store: Store) -> None:
         for number in range(SERIES):
             store.add_result(first, number, variant(number), {})
         store.finish_run(first, "done")
-        for night in range(1, NIGHTS):
-            started = int(time.time()) - (NIGHTS - night) * 86400 + 80000
+        for night in range(1, nights):
+            started = int(time.time()) - (nights - night) * 86400 + 80000
             values = {
                 "run": f"night-{night}",
                 "night": night,
