@@ -72,6 +72,16 @@ def test_a_report_that_comes_late_or_twice_is_stored_once(make_api, passed, skip
     assert [result["board"] for result in workers.api.get("/results").json()["items"]] == ["b"]
 
 
+def test_a_worker_is_not_lost_while_its_heartbeat_waits_for_the_server(make_api, skip_time):
+    workers = Workers(make_api([]), "a")
+    workers.submit()
+    given = workers.turns()
+    skip_time(16)
+    with workers.api.hub.presence.knocking("a"):
+        assert workers.turns() == given
+    assert workers.turns() == {}
+
+
 def test_three_rig_faults_end_a_job_with_its_error_rows(make_api, passed):
     workers = Workers(make_api([]), "a")
     job = workers.submit()

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from cipherrig.errors import UsageError
-from cipherrig.service import nightly
+from cipherrig.service import jobs, nightly
 from cipherrig.service.settings import Nightly, read_config
 from cipherrig.store.results import Store
 from service.lab import Server, until
@@ -111,6 +111,19 @@ def test_a_tick_is_passed_over_while_the_last_job_still_waits(make_api):
     for tick in 1, 2:
         nightly.run(api.hub, "n", tick)
     assert [job["implementations"] for job in api.get("/jobs").json()["items"]] == [["prince/reference"]]
+
+
+def test_a_nightly_whose_energy_moved_is_repeated_once_on_the_same_board(make_api, monkeypatch):
+    monkeypatch.setattr(nightly, "needs_confirming", lambda *_: True)
+    api = make_api(nightly=[{"name": "n", "cron": "0 0 * * *", "selectors": ["prince/reference"]}])
+    nightly.run(api.hub, "n", 1)
+    with api.hub.writing() as store:
+        for _ in range(3):
+            [job] = store.connection.execute("SELECT id FROM jobs ORDER BY number DESC LIMIT 1").fetchone()
+            jobs.update(store, job, board="virtual")
+            nightly.confirm(store, job)
+        first, second = store.connection.execute("SELECT work, needs FROM jobs ORDER BY number")
+    assert first["work"] == second["work"] and json.loads(second["needs"]) == ["simulated", "virtual"]
 
 
 @pytest.mark.parametrize(

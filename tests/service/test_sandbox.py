@@ -25,6 +25,11 @@ def test_a_huge_output_file_is_stopped(tmp_path):
     assert all(path.stat().st_size <= sandbox.FILE_BYTES for path in tmp_path.iterdir())
 
 
+def test_many_large_files_are_stopped(tmp_path):
+    with pytest.raises(ImplementationFault, match="limit of 96 MB"):
+        shell(tmp_path, "truncate -s 15M 1 2 3 4 5 6 7")
+
+
 def test_a_flood_of_messages_is_cut_short(tmp_path):
     assert len(assemble(tmp_path, '.rept 20000\n.warning "again"\n.endr')) == sandbox.MESSAGE_BYTES
 

@@ -5,6 +5,7 @@ that. So the program gets the system's programs and libraries, one writable path
 """
 
 import functools
+import stat
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from cipherrig.process import find_tool, run_tool
 
 MEMORY_BYTES = 1 << 30
 FILE_BYTES = 16 << 20
+FOLDER_BYTES = 96 << 20
 MESSAGE_BYTES = 64 << 10
 
 _SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/etc/ld.so.cache")
@@ -52,8 +54,11 @@ def run_confined(command: Sequence[str], *, timeout_s: float, cwd: Path) -> subp
     inner = ["sh", "-c", script, "sh", str(cwd), str(program), *command[1:]]
     done = run_tool(confine(inner, readable=readable, writable=cwd), timeout_s=timeout_s)
     # The caller reads and writes in this folder from outside, where a link would lead anywhere.
-    if any(path.is_symlink() or not (path.is_file() or path.is_dir()) for path in cwd.rglob("*")):
+    entries = [path.lstat() for path in cwd.rglob("*")]
+    if not all(stat.S_ISREG(entry.st_mode) or stat.S_ISDIR(entry.st_mode) for entry in entries):
         raise ImplementationFault("its build left something other than plain files.")
+    if sum(entry.st_size for entry in entries) > FOLDER_BYTES:
+        raise ImplementationFault(f"its build wrote more than the limit of {FOLDER_BYTES >> 20} MB.")
     if not (cwd / _MESSAGES).is_file():
         raise RigFault(f"the sandbox did not start: {done.stderr.strip()}")
     with (cwd / _MESSAGES).open(errors="replace", encoding="utf-8") as file:

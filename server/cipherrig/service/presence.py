@@ -1,8 +1,10 @@
 """Heartbeats: which workers are alive, and what becomes of a board's attempt when its worker is not."""
 
+import contextlib
 import threading
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from http import HTTPStatus
 
@@ -28,9 +30,19 @@ class Presence:
         self._silence_s = silence_s
         self._since = time.monotonic()
         self._heard: dict[str, _Heard] = {}
+        self._at_the_door: list[str] = []
         self._ignored_since: dict[str, tuple[str, float]] = {}
         self.news: dict[str, threading.Event] = defaultdict(threading.Event)
         """By board: ends the wait of a heartbeat that is being held."""
+
+    @contextlib.contextmanager
+    def knocking(self, name: str) -> Iterator[None]:
+        """While a heartbeat waits for a busy results file, the silence is the server's and not the worker's."""
+        self._at_the_door.append(name)
+        try:
+            yield
+        finally:
+            self._at_the_door.remove(name)
 
     def hear(self, store: Store, beat: Heartbeat) -> bool:
         """Returns whether anything changed."""
@@ -57,7 +69,8 @@ class Presence:
         """After a restart, workers get the same time to be heard from as at any other moment."""
         deadline = time.monotonic() - self._silence_s
         for name in {*self._heard, *(attempt["board"] for attempt in attempts.open_attempts(store))}:
-            if (self._heard[name].at if name in self._heard else self._since) < deadline:
+            heard_at = self._heard[name].at if name in self._heard else self._since
+            if heard_at < deadline and name not in self._at_the_door:
                 self._lose(store, name, f"its worker was silent for {self._silence_s:g} s")
 
     def _welcome(self, store: Store, beat: Heartbeat) -> None:

@@ -21,7 +21,7 @@ def heartbeat(beat: Heartbeat, hub: TheHub) -> Assignment:
     if beat.shares_database and not hub.settings.database_url:
         raise Refusal(HTTPStatus.CONFLICT, "the server has no Postgres to share. Start it with the same --database.")
     news = hub.presence.news[beat.offer.name]
-    with hub.writing(wake=False) as store:
+    with hub.presence.knocking(beat.offer.name), hub.writing(wake=False) as store:
         changed = hub.presence.hear(store, beat)
         assignment = _assignment(store, beat)
     if changed:
