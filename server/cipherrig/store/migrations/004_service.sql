@@ -88,9 +88,13 @@ CREATE TABLE nightly_ticks (
 );
 
 CREATE INDEX flash_writes_by_board ON flash_writes (board);
+
+-- A result's row is large, so these hold the columns by which the API narrows a search further.
+DROP INDEX results_by_series;
+CREATE INDEX results_by_series ON results (series_id, id, board, status);
 CREATE INDEX results_by_commit ON results (git_commit, id);
 CREATE INDEX results_by_board ON results (board, id);
-CREATE INDEX results_not_passed ON results (status, id) WHERE status != 'passed';
+CREATE INDEX results_not_passed ON results (status, id, series_id, board) WHERE status != 'passed';
 
 CREATE VIEW job_status AS
 SELECT
