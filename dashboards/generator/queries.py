@@ -1,5 +1,7 @@
 """Queries and variables for the SQLite plugin."""
 
+import functools
+
 from grafana_foundation_sdk.builders import dashboard
 from grafana_foundation_sdk.cog.builder import Builder
 from grafana_foundation_sdk.cog.runtime import UnknownDataquery
@@ -14,10 +16,10 @@ DATASOURCE = DataSourceRef(type_val="frser-sqlite-datasource", uid="cipherrig")
 IN_RANGE = "BETWEEN $__from / 1000 AND $__to / 1000"
 NOW = "CAST(strftime('%s', 'now') AS INTEGER)"
 
-_LEVEL, *_USUAL_FLAGS = Toolchain().flags
-_OWN_FLAGS = f"trim(replace(replace(flags, ' {' '.join(_USUAL_FLAGS)}', ''), '{_LEVEL}', ''))"
-NAME = f"""implementation || CASE project WHEN 'cipherrig' THEN '' ELSE ' (' || project || ')' END
-    || rtrim(' ' || {_OWN_FLAGS})"""
+# FELICS folders are built with -fcommon.
+_USUAL_FLAGS = (*Toolchain().flags, "-fcommon")
+_OWN_FLAGS = functools.reduce(lambda sql, flag: f"replace({sql}, ' {flag}', '')", _USUAL_FLAGS, "' ' || flags")
+NAME = f"""implementation || CASE project WHEN 'cipherrig' THEN '' ELSE ' (' || project || ')' END || {_OWN_FLAGS}"""
 """An implementation, with its project and flags unless they are the usual ones."""
 
 

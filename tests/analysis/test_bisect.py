@@ -1,5 +1,8 @@
 """The search alone: a commit's figure is the number in its source file. tests/grafana bisects on a board."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
 from cipherrig import paths
@@ -69,6 +72,20 @@ def test_in_cipherrigs_own_repository_the_library_goes_back_in_time_too(reposito
     write_folder(repository, {"toy/figure.h": '#include "shared.inc"\n'})
     commits = [commit(write_folder(repository, {"firmware/include/shared.inc": text}), text) for text in "5566"]
     assert search(repository, commits[0]).commits[0].hash == commits[2]
+
+
+def test_a_felics_folder_has_a_history_too(tmp_path):
+    git(tmp_path, "init")
+    before = commit(tmp_path, "Start")
+    source = shutil.copytree(Path(__file__).parents[1] / "felics/tree/Speck_64_128_v01", tmp_path / "toy") / "source"
+    commits = [commit(write_folder(source, {"figure.h": text}), text) for text in "556"]
+
+    def measure(implementation):
+        return {"block": made_up(int(implementation.sources.files["figure.h"]))}
+
+    assert bisect(source, commits[0], "HEAD", None, measure, print).commits[0].hash == commits[2]
+    with pytest.raises(UsageError, match="there is no implementation in toy/source"):
+        bisect(source, before, "HEAD", None, measure, print)
 
 
 def test_it_says_why_it_cannot_search(repository):

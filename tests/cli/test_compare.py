@@ -57,6 +57,14 @@ def test_commits_and_branches_stand_for_their_newest_committed_results():
             select(store, "aaaaaaa")
 
 
+@pytest.mark.parametrize("name", ["", "previous", "\udcff"])
+def test_a_name_that_fits_nothing_never_stands_for_the_only_run(name):
+    with Store() as store:
+        store_run(store, made_up())
+        with pytest.raises(UsageError):
+            select(store, name)
+
+
 @pytest.mark.parametrize(
     ("newer", "expected"),
     [

@@ -9,7 +9,7 @@ from pathlib import Path
 from cipherrig import paths
 from cipherrig.build.catalog import load_folder
 from cipherrig.build.origin import find_commit
-from cipherrig.build.sources import MANIFEST, from_files, to_archive
+from cipherrig.build.sources import from_files, to_archive
 from cipherrig.errors import RigFault, UsageError
 from cipherrig.process import run_tool
 from cipherrig.records.base import Record
@@ -76,10 +76,11 @@ class _Clone:
 
     def results(self, commit: str) -> Results:
         _git(self.root, "checkout", "--quiet", "--force", "--detach", commit)
-        if not (self._folder / MANIFEST).is_file():
-            raise UsageError(f"At {commit[:10]}, there is no {(self._folder / MANIFEST).relative_to(self.root)}.")
         try:
             loaded = load_folder(self._folder, Origin(project=self.root.name, commit=commit))
+        except (FileNotFoundError, NotADirectoryError):
+            place = self._folder.relative_to(self.root)
+            raise UsageError(f"At {commit[:10]}, there is no implementation in {place}.") from None
         except UsageError as error:
             raise UsageError(f"At {commit[:10]}: {str(error).replace(f'{self.root}/', '')}") from None
         sources = from_files(loaded.sources.files, loaded.sources.manifest_path, self._library)
@@ -134,11 +135,12 @@ def bisect(
 
 def last_stored_change(
     store: Store, implementation: Implementation, wanted: Mapping[str, object]
-) -> tuple[str, str, str]:
-    """The two commits and the scenario of the newest change. `wanted` narrows it by columns of `change_log`."""
+) -> tuple[str, str, str, str]:
+    """The newest change's two commits, scenario and optimisation level. `wanted` narrows it by columns, or `level`."""
     narrowed = {name: value for name, value in wanted.items() if value is not None}
     statement = f"""
-        SELECT previous_commit, git_commit, scenario FROM verdict_log
+        SELECT previous_commit, git_commit, scenario, substr(flags, 1, instr(flags, ' ') - 1) AS level
+        FROM verdict_log
         LEFT JOIN (SELECT verdict_id, figure FROM changes WHERE against = 'previous') ON verdict_id = id
         WHERE (project, implementation) = (:project, :implementation) AND (figure NOT NULL OR verdict = 'now_failing')
             AND previous_commit != git_commit AND NOT dirty {"".join(f"AND {name} = :{name} " for name in narrowed)}
@@ -147,8 +149,8 @@ def last_stored_change(
         LIMIT 1
     """
     where = {"implementation": implementation.name, **implementation.origin.model_dump(), **narrowed}
-    for good, bad, scenario in store.connection.execute(statement, where):
-        return good, bad, scenario
+    for good, bad, scenario, level in store.connection.execute(statement, where):
+        return good, bad, scenario, level
     raise UsageError(
         f"No stored change of {implementation.name} lies between two commits. Name an older commit with --good."
     )

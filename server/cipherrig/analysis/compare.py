@@ -60,9 +60,11 @@ def select(store: Store, name: str, ask_git: Callable[[str], str | None] = lambd
         statement = f"SELECT id, record FROM results WHERE id IN ({ids}) AND {condition} ORDER BY id"
         return list(map(result_from_row, store.connection.execute(statement, {"name": key})))
 
-    if not name.isprintable():
+    if not (name and name.isprintable()):
         raise UsageError(f"{name!r} is not the name of a run, a commit or a branch.")
-    if name == "previous" and len(runs := store.runs(2)) == 2:
+    if name == "previous":
+        if len(runs := store.runs(2)) < 2:
+            raise UsageError("`previous` is the run before the last, and fewer than two are stored.")
         name = runs[1].id
     is_id = store.connection.execute("SELECT 1 FROM runs WHERE id = ?", (name,)).fetchone()
     if not is_id and name != "last":

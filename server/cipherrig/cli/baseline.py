@@ -73,7 +73,7 @@ def unpin(only: OnlyOption = None) -> None:
 
 @app.command()
 def accept(only: OnlyOption = None) -> None:
-    """Close the open alerts, and move their baselines up to the accepted results."""
+    """Close the open alerts, and move their baselines up."""
     from cipherrig.store.results import Store
     from cipherrig.store.verdicts import baselines
 

@@ -6,6 +6,7 @@ import typer
 
 from cipherrig.cli.compare import parse_figure
 from cipherrig.cli.options import (
+    CompilerOption,
     ConventionChoice,
     ConventionOption,
     ImplementationArgument,
@@ -33,6 +34,8 @@ def bisect(
     rig_name: RigOption = "virtual",
     target: TargetOption = None,
     convention: ConventionOption = ConventionChoice.callable,
+    level: Annotated[str | None, typer.Option("--opt", metavar="LEVEL", help="Such as 2 or s.")] = None,
+    compiler: CompilerOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Find the commit that moved a figure, or made an implementation fail. No result is stored."""
@@ -40,9 +43,13 @@ def bisect(
 
     from cipherrig.analysis.bisect import bisect, last_stored_change
     from cipherrig.build import catalog
+    from cipherrig.build.model import with_model
     from cipherrig.cli.progress import Notices
+    from cipherrig.measure.local import named_toolchain
     from cipherrig.measure.recording import measure_unstored
     from cipherrig.measure.tasks import Options
+    from cipherrig.records.implementation import Implementation
+    from cipherrig.records.result import Result
     from cipherrig.report.terminal import make_console, plain
     from cipherrig.rig.description import load_rig
     from cipherrig.store.results import Store
@@ -57,20 +64,23 @@ def bisect(
         raise UsageError(f"{selector} is not in a git repository with commits, so it has no history to search.")
     folder = Path(implementation.origin.folder or catalog.shipped_folders()[implementation.name])
     rig, notices = load_rig(rig_name, target), Notices()
+    level, *more_levels = catalog.level_flags([level]) if level is not None else [None]
+    if more_levels:
+        raise UsageError("--opt: bisect takes one level.")
     with Store() as store:
         if good is None:
-            wanted = {"figure": figure, "scenario": scenario, "convention": convention, "target": rig.chip.target}
-            good, stored_bad, stored_scenario = last_stored_change(store, implementation, wanted)
-            bad, scenario = bad or stored_bad, ScenarioChoice(stored_scenario)
-        options = Options((scenario.value,) if scenario else (), convention.value)
-        found = bisect(
-            folder,
-            good,
-            bad or "HEAD",
-            figure,
-            lambda each: {result.scenario: result for result in measure_unstored(store, [each], rig, options)},
-            notices.notice,
-        )
+            wanted = {"figure": figure, "scenario": scenario, "convention": convention, "level": level}
+            good, newer, moved_in, level = last_stored_change(
+                store, implementation, wanted | {"target": rig.chip.target}
+            )
+            bad, scenario = bad or newer, ScenarioChoice(moved_in)
+        options = Options((scenario.value,) if scenario else (), convention.value, named_toolchain(compiler))
+
+        def measure(old: Implementation) -> dict[str, Result]:
+            chosen = catalog.at_levels([with_model(old)], [level] if level else [])
+            return {result.scenario: result for result in measure_unstored(store, chosen, rig, options)}
+
+        found = bisect(folder, good, bad or "HEAD", figure, measure, notices.notice)
 
     if as_json:
         print_json({"implementation": implementation.name, **found.model_dump(mode="json")})
