@@ -26,6 +26,7 @@ lint: dev
 
 bench: dev
 	$(BIN)/python benchmarks/overhead.py
+	$(BIN)/python benchmarks/service.py
 	$(BIN)/python -m benchmarks.queries
 	$(BIN)/python -m benchmarks.report
 
