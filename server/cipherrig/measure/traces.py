@@ -189,13 +189,9 @@ class Tracer:
         task, key = self._loaded.task, self._key
         if isinstance(primitive := task.implementation.primitive, Hash):
             return _final(self._new_session(), primitive, data)
-        if self._calls is None:
-            self._calls = CipherCalls(self._new_session(), task)
-            self._calls.session.set_key(key)
-        calls = self._calls
+        calls = self._calls = self._calls or CipherCalls(self._new_session(), task)
         trial = calls.trial(key, bytes(primitive.block_bytes), data)
-        for name, content in {**trial.before, "data": data}.items():
-            calls.session.write(name, content)
+        calls.load("encrypt", key, trial.before, data)
         expected = {"data": trial.ciphertext}
         batch = Batch(lambda: calls.fire("encrypt", key, 1), lambda: calls.check("encrypt", key, data, expected))
         return batch, trial.ciphertext

@@ -10,6 +10,9 @@ from cipherrig.records.energy import COVERAGE_FACTOR, Calibration, OperationEner
 from cipherrig.records.rig import Rig
 from cipherrig.rig.board import CALL_CYCLES
 
+_LOOP_TOLERANCE = 0.1
+"""Around a real routine the loop reloads registers that have changed, so it draws a little more than when empty."""
+
 
 @dataclass(frozen=True)
 class Baselines:
@@ -32,13 +35,14 @@ def operation_energy(
     scatter = math.hypot(standard_error(slopes.joules), loop_share * standard_error(empty.joules))
     watts = joules / cycles * rig.chip.clock_hz
     shares = _relative_uncertainties(watts, rig, calibration, used)
-    budget = {"repeatability": scatter} | {source: share * joules for source, share in shares.items()}
+    loop = _LOOP_TOLERANCE * loop_share * fmean(empty.joules) / math.sqrt(3)
+    budget = {"repeatability": scatter, "loop": loop} | {source: share * joules for source, share in shares.items()}
 
     idle_share = cycles / fmean(idle.cycles)
     above_idle = joules - idle_share * fmean(idle.joules)
     # Errors of scale shrink with the difference, and the zero cancels.
     scale = math.hypot(*(share for source, share in shares.items() if source != "zero"))
-    above_idle_uncertainty = math.hypot(scatter, idle_share * standard_error(idle.joules), scale * above_idle)
+    above_idle_uncertainty = math.hypot(scatter, loop, idle_share * standard_error(idle.joules), scale * above_idle)
     return OperationEnergy(
         joules=joules,
         uncertainty_joules=COVERAGE_FACTOR * math.hypot(*budget.values()),

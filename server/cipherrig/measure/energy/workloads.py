@@ -67,6 +67,8 @@ class CipherCalls:
         manifest = task.implementation.manifest
         self._model = cipher.encrypt and trial_maker(cipher, manifest, task.scenario, self._blocks, cipher.encrypt)
         self._start_buffers = [name for name in ("iv", "counter") if name in session.plan.buffers]
+        self.schedule_for: tuple[str, bytes] | None = None
+        """The operation and key that the board's schedule is known to serve."""
 
     def trial(self, key: bytes, start: bytes, plaintext: bytes) -> Trial:
         """`start` is the IV or the counter. With no model, the answer is that of one call, which has been verified."""
@@ -79,9 +81,11 @@ class CipherCalls:
         return Trial(plaintext, self.session.read("data", len(plaintext)), before, after)
 
     def load(self, operation: str, key: bytes, buffers: dict[str, bytes], data: bytes) -> None:
-        for setup in ("setup", "setup_decrypt") if operation == "decrypt" else ("setup",):
-            if setup in self.session.plan.routines:
-                self.session.set_key(key, setup)
+        if self.schedule_for != (operation, key):
+            for setup in ("setup", "setup_decrypt") if operation == "decrypt" else ("setup",):
+                if setup in self.session.plan.routines:
+                    self.session.set_key(key, setup)
+            self.schedule_for = operation, key
         for name, content in {**buffers, "data": data}.items():
             self.session.write(name, content)
 
@@ -132,6 +136,7 @@ def _setup(calls: CipherCalls, count: int, turn: int) -> Batch:
     # The schedule starts as another key's, so that only the batch can make it right.
     calls.load("encrypt", bytes(byte ^ 0xFF for byte in key), trial.before, plaintext)
     session.write("key", key)
+    calls.schedule_for = None
 
     def check() -> None:
         calls.fire("encrypt", key, 1)

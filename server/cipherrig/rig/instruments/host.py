@@ -41,6 +41,8 @@ def _serve(pipe: Connection) -> None:
             answer = getattr(driver, method)(*[setup] if setup else [])
         except RigFault as fault:
             answer = fault
+            if log and isinstance(fault, Rejected):
+                log.note_rejection(fault)
         except Exception as error:  # Whatever a vendor's library raises, the instrument's state is now unknown.
             answer = Rejected("connection", f"the {order.role} failed: {error!r:.300}. Check its cable.")
         pipe.send(answer)

@@ -25,6 +25,9 @@ class LoggedTransport:
     def note_call(self, method: str, setup: Setup | None) -> None:
         self._note(call=method, setup=setup and asdict(setup))
 
+    def note_rejection(self, rejection: Rejected) -> None:
+        self._note(cause=rejection.cause, text=rejection.text)
+
     def write(self, line: str) -> None:
         self._note(sent=line)
         self._transport.write(line)
@@ -59,8 +62,10 @@ class _Playback:
         return base64.b64decode(self._next("base64"))
 
     def _next(self, kind: Literal["sent", "line", "base64"]) -> str:
+        if self._entries and "cause" in self._entries[0]:  # The driver's patience ran out here.
+            raise Rejected(**self._entries.popleft())
         if not self._entries or kind not in self._entries[0]:
-            raise Rejected("connection", "the log ends here, as the instrument had fallen silent.")
+            raise RigFault("the driver goes on where the log does not.")
         return str(self._entries.popleft()[kind])
 
 

@@ -46,7 +46,7 @@ class VirtualScope(ScpiInstrument):
         self.record: dict[int, Floats] = {}
         """By channel, in divisions from the centre of the screen."""
         self._states: list[State] = ["stopped"]
-        self._is_deaf = False
+        self._is_deaf = self._holds_pulse = False
 
     def channel(self, number: int) -> Channel:
         raise NotImplementedError
@@ -98,8 +98,9 @@ class VirtualScope(ScpiInstrument):
 
     def _acquire(self, pulse: Pulse | None) -> None:
         self._states = ["stopped"]
-        if self.record and self.strikes("stale"):
+        if self._holds_pulse and self.strikes("stale"):
             return
+        self._holds_pulse = pulse is not None
         sweep, circuit = self.sweep(), self.circuit
         self.interval_s = sweep.span_s / sweep.points
         points = sweep.points * 11 // 20 if self.strikes("short") else sweep.points
