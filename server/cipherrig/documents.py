@@ -1,8 +1,10 @@
 """Reads the TOML files that users write, and names the file, the field and the mend when one is wrong."""
 
 import difflib
+import re
 import tomllib
 import typing
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
@@ -36,7 +38,21 @@ def parse_toml(content: bytes, model: type[Model], where: str) -> Model:
     except UnicodeDecodeError:
         raise UsageError(f"{where}: the file is not UTF-8. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{where}: not valid TOML: {error}.") from None
+        raise UsageError(f"{where}: not valid TOML: {error}.{_toml_advice(content, str(error))}") from None
+
+
+def _toml_advice(content: bytes, finding: str) -> str:
+    """For the line that the parser names, which it does not show."""
+    if not (place := re.search(r"at line (\d+), column (\d+)", finding)):
+        return ""
+    line = content.decode("utf-8-sig").split("\n")[int(place[1]) - 1].rstrip("\r")
+    sign = line[int(place[2]) - 1 :][:1]
+    if not sign.isascii():
+        return f" Retype the {unicodedata.name(sign, 'character').lower()} there, as plain text."
+    unquoted = re.fullmatch(r"\s*(\w+)\s*=\s*(\w[\w ./:-]{0,200}?)\s*(#.*)?", line[:1000])
+    if unquoted and finding.startswith(("Invalid", "Expected newline")):
+        return f' Text and hex go in quotes: {unquoted[1]} = "{unquoted[2]}"'
+    return ""
 
 
 def validate(document: object, model: type[Model], where: str) -> Model:
@@ -50,7 +66,12 @@ def _explain(model: type[BaseModel], detail: ErrorDetails) -> str:
     field = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in detail["loc"]).lstrip(".")
     if detail["type"] == "extra_forbidden":
         known = _keys(model, detail["loc"][:-1])
-        return f"{field} is not a known key." + (suggest(str(detail["loc"][-1]), known) or f" Use: {', '.join(known)}.")
+        if (key := str(detail["loc"][-1])) in model.model_fields:
+            return f"{field} is not a known key there. Move {key} above the first [heading]."
+        return f"{field} is not a known key." + (suggest(key, known) or f" Use: {', '.join(known)}.")
+    if detail["type"] == "tuple_type":
+        form = f"start each entry with [[{field}]]" if isinstance(detail["input"], dict) else "put its values in [ ]"
+        return f"{field} is a list, so {form}."
     if detail["type"] == "missing":
         return f"{field} is missing. Add it."
     if detail["type"] == "value_error":

@@ -1,15 +1,17 @@
 import json
+import os
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cipherrig.build.catalog import load_sources
+from cipherrig.build.catalog import load_folder, load_sources
 from cipherrig.errors import UsageError
 from cipherrig.records.implementation import Sources
 from cipherrig.records.manifest import KnownAnswer, Manifest
 from cipherrig.records.primitive import Cipher, CipherVector
 from cipherrig.records.result import Origin
-from support import TOY_MANIFEST
+from support import TOY_MANIFEST, toy
 
 TOY = TOY_MANIFEST.format(extra="{extra}")
 WORDS = st.text(max_size=6) | st.sampled_from(["prince", "sha-256", "hash", "cbc", "00ff", "*.c", "../x", "a.c"])
@@ -66,3 +68,27 @@ def test_any_value_of_any_key_loads_or_names_the_file(key, value):
 def test_a_damaged_manifest_loads_or_names_the_file(place, removed, inserted):
     content = TOY.format(extra="").encode()
     assert_loads_or_names_the_file(content[:place] + inserted + content[place + removed :])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "mend"),
+    [
+        ('key = "0500"', "key = 0500 # hex", 'Text and hex go in quotes: key = "0500"'),
+        ('key = "0500"', "key = 05ff", 'Text and hex go in quotes: key = "05ff"'),
+        ('"toy"', "\u201ctoy\u201d", "Retype the left double quotation mark"),
+        ("primitive = ", "primitive =\xa0", "Retype the no-break space"),
+        ("[[vectors]]", "[vectors]", "start each entry with [[vectors]]"),
+        ("{extra}", 'scenarios = "cbc"', "scenarios is a list, so put its values in [ ]"),
+        ('"1520"', '"1520"\nmodel = "model.py"', "Move model above the first [heading]"),
+    ],
+)
+def test_a_slip_of_toml_is_given_its_mend(old, new, mend):
+    with pytest.raises(UsageError) as caught:
+        load(TOY.replace(old, new).replace("{extra}", "").encode())
+    assert mend in str(caught.value)
+
+
+def test_a_folder_whose_name_is_not_utf_8_can_be_stored(tmp_path):
+    implementation = load_folder(toy(tmp_path / os.fsdecode(b"caf\xe9")))
+    assert implementation.name == "toy/caf\N{REPLACEMENT CHARACTER}"
+    assert implementation.variant in implementation.origin.model_dump_json()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cipherrig import paths
 from cipherrig.build.catalog import load_folder
+from cipherrig.build.model import with_model
 from cipherrig.build.origin import find_commit
 from cipherrig.build.sources import from_files, to_archive
 from cipherrig.errors import RigFault, UsageError
@@ -86,7 +87,7 @@ class _Clone:
         sources = from_files(loaded.sources.files, loaded.sources.manifest_path, self._library)
         key = to_archive(sources)
         if key not in self.measured:
-            self.measured[key] = self._measure(replace(loaded, sources=sources))
+            self.measured[key] = self._measure(with_model(replace(loaded, sources=sources)))
         for result in self.measured[key].values():
             if result.status == "error":
                 raise RigFault(result.message)

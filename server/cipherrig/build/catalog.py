@@ -59,6 +59,7 @@ def load_folder(folder: Path, origin: Origin | None = None, within: Path | None 
 
 
 def load_sources(sources: Sources, folder_name: str, origin: Origin, where: str) -> Implementation:
+    folder_name, origin = _text(folder_name), _in_text(origin)
     if sources.is_felics:
         return felics.load(sources, folder_name, origin, where)
     manifest = parse_toml(sources.files[sources.manifest_path], Manifest, where)
@@ -70,7 +71,8 @@ def load_sources(sources: Sources, folder_name: str, origin: Origin, where: str)
 def unloadable(folder_name: str, origin: Origin, message: str) -> Implementation:
     """Stands for a folder of a tree, so that it fails and the others go on."""
     manifest, cipher = Manifest(primitive="unknown"), Cipher("unknown", 0, 0, ())
-    return Implementation(folder_name, manifest, cipher, Sources({}, MANIFEST, {}), origin, fault=message)
+    sources = Sources({}, MANIFEST, {})
+    return Implementation(_text(folder_name), manifest, cipher, sources, _in_text(origin), fault=_text(message))
 
 
 def at_levels(implementations: Sequence[Implementation], levels: Iterable[str]) -> list[Implementation]:
@@ -146,6 +148,15 @@ def _walk(top: Path) -> Iterator[Path]:
 
 def _variant(folder: Path) -> str:
     return folder.parent.name if folder.name == "source" else folder.name
+
+
+def _text(name: str) -> str:
+    """A file's name may hold bytes that are not UTF-8, which no stored result can."""
+    return name.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def _in_text(origin: Origin) -> Origin:
+    return origin.model_copy(update={field: _text(value) for field, value in origin if isinstance(value, str)})
 
 
 @functools.cache

@@ -1,5 +1,6 @@
 """The `cipherrig` command."""
 
+import io
 import signal
 import sqlite3
 import sys
@@ -81,6 +82,8 @@ def _options(
 def main() -> None:
     # Being told to stop is treated like Ctrl-C: what was measured is kept, and children are ended.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A name may not fit the terminal's encoding.
     try:
         app()
     except CipherrigError as error:

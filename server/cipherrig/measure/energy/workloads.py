@@ -10,7 +10,7 @@ from cipherrig.measure.session import Session
 from cipherrig.measure.shots import Batch
 from cipherrig.measure.tally import expect
 from cipherrig.measure.tasks import Task
-from cipherrig.measure.trials import random_keys, seeded_bytes
+from cipherrig.measure.trials import random_keys, seeded_bytes, seeded_input
 from cipherrig.records.image import Image
 from cipherrig.records.primitive import Cipher, Hash
 from cipherrig.rig.board import Board
@@ -103,8 +103,9 @@ class _Chain:
 
     def __init__(self, calls: CipherCalls) -> None:
         self._calls, self._key = calls, random_keys(calls.cipher)[0]
-        start = seeded_bytes(calls.cipher.block_bytes, "energy start")
-        self._links = [calls.trial(self._key, start, seeded_bytes(calls.session.plan.buffers["data"], "energy"))]
+        start = seeded_input(calls.cipher, calls.cipher.block_bytes, "energy start")
+        data = seeded_input(calls.cipher, calls.session.plan.buffers["data"], "energy")
+        self._links = [calls.trial(self._key, start, data)]
 
     def encrypt(self, count: int, turn: int) -> Batch:
         first, last = self._link(turn), self._link(turn + count - 1)
@@ -131,7 +132,7 @@ class _Chain:
 
 def _setup(calls: CipherCalls, count: int, turn: int) -> Batch:
     session, cipher = calls.session, calls.cipher
-    key, plaintext = seeded_bytes(cipher.key_bytes, "energy key", turn), bytes(session.plan.buffers["data"])
+    key, plaintext = seeded_input(cipher, cipher.key_bytes, "energy key", turn), bytes(session.plan.buffers["data"])
     trial = calls.trial(key, bytes(cipher.block_bytes), plaintext)
     # The schedule starts as another key's, so that only the batch can make it right.
     calls.load("encrypt", bytes(byte ^ 0xFF for byte in key), trial.before, plaintext)
