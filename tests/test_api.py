@@ -2,9 +2,11 @@
 
 import csv
 import json
+import re
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -14,6 +16,7 @@ from cipherrig import api
 from support import cipherrig as command
 from support import toy
 
+MANUAL = Path(__file__).parents[1] / "docs" / "python.md"
 NAME = '=1+1,"a" <b>&_[c]|50% {$é} \\中--'
 
 
@@ -113,3 +116,12 @@ def test_a_plot_keeps_names_as_text_and_carries_its_method(run, tmp_path):
         run.export(tmp_path / "t.pdf", chart="energy")
     with pytest.raises(cipherrig.UsageError, match="does not end in one of"):
         run.export(tmp_path / "t.xlsx")
+
+
+def test_the_examples_of_the_manual_run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for example in re.findall(r"(?ms)^```python\n(.*?)^```", MANUAL.read_text(encoding="utf-8")):
+        exec(example, names)
+    names["test_speck_is_right_and_fits_its_budget"]()
+    assert [line.split()[1] for line in capsys.readouterr().out.splitlines()] == ["-Os", "-O2"]

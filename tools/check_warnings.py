@@ -20,6 +20,8 @@ def main() -> int:
     commands += [["avr-gcc", *STRICT, *harness_arguments(load_rig("virtual", target))] for target in TARGETS]
     avr = ["avr-gcc", "-mmcu=atmega128", "-Os", "-std=gnu11", *STRICT, f"-I{paths.FIRMWARE / 'include'}", "-c"]
     commands += [[*avr, str(path)] for path in paths.FIRMWARE.glob("*/*/*/*.[cS]")]
+    commands += [[*avr, str(path)] for path in paths.FIRMWARE.glob("templates/*/*.[cS]")]
+    commands += [[*avr, "-xc", str(path)] for path in paths.FIRMWARE.glob("felics/rot*.h")]
     with tempfile.TemporaryDirectory() as folder:
         write_files(Path(folder), harness_files())
         failures = sum(subprocess.run([*command, "-o", "out"], cwd=folder).returncode != 0 for command in commands)

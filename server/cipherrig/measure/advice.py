@@ -25,20 +25,21 @@ def advising(implementation: Implementation, board: Board, slot: Slot) -> Iterat
     except WrongAnswer as wrong:
         cipher, advice = implementation.primitive, ""
         if isinstance(cipher, Cipher) and implementation.manifest.standard and "setup" in slot.plan.routines:
-            advice = _other_byte_order(Session(board, slot, check_registers=False), cipher)
+            blocks = implementation.manifest.cbc_step_blocks if "iv" in slot.plan.buffers else slot.plan.blocks or 1
+            advice = _other_byte_order(Session(board, slot, check_registers=False), cipher, blocks)
         if not advice and "counter" in wrong.inputs:
             advice = wrong.advice or _FLASH_ADVICE
         raise WrongAnswer(wrong.finding, wrong.inputs, advice or wrong.advice) from None
 
 
-def _other_byte_order(session: Session, cipher: Cipher) -> str:
+def _other_byte_order(session: Session, cipher: Cipher, blocks: int) -> str:
     """Code in another byte order misreads its key and input too, so only the board can say which order would fit."""
-    size, blocks = cipher.block_bytes, session.plan.blocks or 1
+    size = cipher.block_bytes
 
     @functools.cache
     def encrypt(key: bytes, block: bytes) -> bytes:
         session.set_key(key)
-        if "iv" in session.plan.buffers:
+        if "iv" in session.plan.buffers:  # With a zero IV, the first block of CBC is the cipher alone.
             session.write("iv", bytes(size))
         return session.call("encrypt", block * blocks, blocks=blocks).output[:size]
 
