@@ -102,8 +102,9 @@ def _portfolios() -> list[Builder[Panel]]:
         for limit in ROM_LIMITS_BYTES
     )
     grid = f"""
+        WITH costs AS MATERIALIZED (SELECT * FROM portfolio WHERE {_PLATFORM})
         SELECT primitive, work, coalesce(ram_limit || ' B', 'any') AS RAM, {cells}
-        FROM portfolio JOIN ({rams}) ON ram_limit IS NULL OR ram_bytes <= ram_limit WHERE {_PLATFORM}
+        FROM costs JOIN ({rams}) ON ram_limit IS NULL OR ram_bytes <= ram_limit
         GROUP BY primitive, work, ram_limit ORDER BY primitive, work, ram_limit IS NULL, ram_limit
     """
     lengths = f"""

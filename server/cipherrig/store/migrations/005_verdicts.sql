@@ -46,7 +46,7 @@ CREATE TABLE verdicts (
 );
 CREATE INDEX verdicts_by_run ON verdicts (run_id);
 CREATE INDEX verdicts_by_series ON verdicts (series_id, id);
-CREATE INDEX verdicts_of_note ON verdicts (judged_at) WHERE verdict != 'unchanged';
+CREATE INDEX verdicts_of_note ON verdicts (judged_at, verdict, series_id) WHERE verdict != 'unchanged';
 
 CREATE TABLE changes (
     id INTEGER PRIMARY KEY,
