@@ -20,7 +20,7 @@ def time_pages(store: Store) -> dict[str, float]:
         inline_svg.cache_clear()
         for view in (None, *pages.VIEWS, *pages.VIEWS):
             started_s = time.process_time()
-            pages.live_page(store, "service/view.html", view=view, boards=[]) if view else pages.report(store)
+            pages.live_page(store, "service/view.html", view=view) if view else pages.report(store)
             elapsed_s, name = time.process_time() - started_s, f"live {view}" if view else "report"
             times_s[name] = min(elapsed_s, times_s.get(name, elapsed_s))
     return times_s

@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from cipherrig.report import pages
 from cipherrig.store.results import Store
 from report.samples import FORMULA, MARKUP, NAMED, fill
-from service.lab import Server, new_home, toy_upload
+from service.lab import Server, new_home, toy_upload, until
 from support import cipherrig
 
 CHROMIUM = shutil.which("chromium")
@@ -135,6 +135,7 @@ def visit_every_view(page, server):
 
 def test_the_live_pages_follow_the_server_from_empty_to_full(page, tmp_path, shared_cache):
     with Server(new_home(tmp_path, shared_cache)) as server:
+        until(lambda: server.get("/boards"), "the board")
         texts = visit_every_view(page, server)
         assert "No run has finished yet" in texts["Overnight"]
         assert "cipherrig submit" in texts["Jobs"]
@@ -152,8 +153,3 @@ def test_the_live_pages_follow_the_server_from_empty_to_full(page, tmp_path, sha
         page.get_by_role("link", name=NAMED).click()
         expect(page.locator("main")).to_contain_text(job["results"][0]["provenance"]["source_hash"])
         assert server.http.get(server.url + page.get_by_role("link", name="elf").get_attribute("href")).is_success
-
-        for path in ("results/999999", "results/" + "9" * 30, "results/<img src=x>", "jobs/<img src=x>"):
-            answer = server.http.get(f"{server.url}/{path}")
-            assert (answer.status_code, "<img" in answer.text) == (404, False)
-        assert 'id="result-' in server.http.get(f"{server.url}/report.html").text

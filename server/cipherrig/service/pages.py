@@ -17,6 +17,7 @@ from cipherrig.store.results import Store
 router = APIRouter(include_in_schema=False)
 
 _ROWS = 50
+_ERRORS = 5
 _LOG_LINES = 200
 _HEADERS = {"Content-Security-Policy": f"{pages.CONTENT_POLICY}; frame-ancestors 'none'", "Cache-Control": "no-store"}
 
@@ -28,13 +29,20 @@ def _page(store: Store, template: str, status: int = HTTPStatus.OK, **values: ob
 def _view(name: str) -> Callable[[], HTMLResponse]:
     def show() -> HTMLResponse:
         with Store() as store:
-            return _page(store, "view", view=name, boards=every_board(store) if name == "overnight" else [])
+            return _page(store, "view", view=name)
 
     return show
 
 
-for _name in pages.VIEWS:
-    router.add_api_route("/" if _name == "overnight" else f"/{_name}", _view(_name), name=_name)
+for _name in pages.VIEWS.keys() - {"overnight"}:
+    router.add_api_route(f"/{_name}", _view(_name), name=_name)
+
+
+@router.get("/")
+def front_page() -> HTMLResponse:
+    with Store() as store:
+        errors = find_jobs(store, {"state": "error"}, None, _ERRORS).items
+        return _page(store, "front", view="overnight", boards=every_board(store), errors=errors)
 
 
 @router.get("/report.html")
