@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import itertools
 import math
 import threading
 import warnings
@@ -137,11 +138,13 @@ def _curves(chart: Curves) -> Figure:
     lengths, colours = sorted({point.x for point in points}), _colours(chart, points)
     axes.set_xscale("symlog", linthresh=16, linscale=0.4)
     axes.set_xticks(lengths, [f"{length:,.0f}" for length in lengths])
+    axes.xaxis.set_minor_locator(NullLocator())
     axes.set(xlim=(-1, lengths[-1] * 1.08), yscale="log")
     axes.set_ylim(_log_ticks(axes.yaxis, [point.y for point in points], 0.05))
+    dashes = {point.family: itertools.cycle(("-", "--", ":")) for point in points}
     for curve in chart.curves:
-        colour = colours.get(curve[0].family, MUTED)
-        axes.plot([point.x for point in curve], [point.y for point in curve], color=colour, linewidth=1.3)
+        colour, dash = colours.get(curve[0].family, MUTED), next(dashes[curve[0].family])
+        axes.plot([point.x for point in curve], [point.y for point in curve], dash, color=colour, linewidth=1.3)
     _mark(axes, points, colours)
     ends = sorted((curve[-1] for curve in chart.curves), key=lambda point: point.y)
     heights = labels.spread([axes.transData.transform((point.x, point.y))[1] for point in ends], 11)
@@ -236,9 +239,9 @@ def _colours(chart: Chart, points: Iterable[Point]) -> dict[str, str]:
 
 def _marker(shape: str, colour: str) -> Line2D:
     face, edge = (colour, "white") if shape == "dot" else ("white", colour)
-    size, width = (7.5, 0.6) if shape == "dot" else (5.5, 1.3)
+    size, width, layer = (7.5, 0.6, 4) if shape == "dot" else (5.5, 1.3, 5 if shape == "cross" else 3)
     marker = "x" if shape == "cross" else "o"
-    return Line2D([], [], linestyle="", marker=marker, markersize=size, mfc=face, mec=edge, mew=width, zorder=3)
+    return Line2D([], [], linestyle="", marker=marker, markersize=size, mfc=face, mec=edge, mew=width, zorder=layer)
 
 
 def _mark(axes: Axes, points: Sequence[Point], colours: dict[str, str], rows: Sequence[int] | None = None) -> None:
