@@ -5,6 +5,7 @@ UV = $(or $(shell command -v uv),.tools/bin/uv)
 
 demo: setup
 	$(BIN)/cipherrig run prince led-128 rectangle-128 speck-64-128 simon-64-128 aes-128 --scenario cbc --scenario ctr
+	$(BIN)/cipherrig run speck-64-128/fast aes-128/fast --scenario block --energy --rig virtual-scope
 	@echo "The report, to open in a browser:"
 	@$(BIN)/cipherrig report
 
@@ -26,6 +27,7 @@ lint: dev
 
 bench: dev
 	$(BIN)/python benchmarks/overhead.py
+	$(BIN)/python benchmarks/energy.py
 	$(BIN)/python benchmarks/service.py
 	$(BIN)/python -m benchmarks.queries
 	$(BIN)/python -m benchmarks.report
