@@ -98,8 +98,23 @@ def test_junit_has_a_case_for_each_result_even_with_control_characters(run, tmp_
 def test_a_table_keeps_names_as_text_and_gives_its_method_and_its_failures(run, tmp_path, suffix, row):
     text = exported(run, tmp_path / f"t{suffix}")
     assert row in text
-    for words in "simulated ATmega128 at 8 MHz", "avr-gcc", "with -Os", "Failed, so not shown: toy/broken.":
+    for words in (
+        "simulated ATmega128 at 8 MHz",
+        "avr-gcc",
+        "at -Os, with -std=gnu11",
+        "Failed, so not shown: toy/broken.",
+    ):
         assert words in text
+
+
+def test_the_method_says_which_results_a_difference_holds_for(run, tmp_path):
+    def variant(name, flags):
+        provenance = run.results[0].provenance.model_copy(update={"flags": flags})
+        return run.results[0].model_copy(update={"implementation": name, "provenance": provenance})
+
+    swept = tuple(variant(name, f"-O{level} -D{name}") for name in "ab" for level in "s2")
+    assert "at -Os or -O2, with -Da (for a)." in exported(replace(run, results=swept), tmp_path / "t.md")
+    assert "at -Os, with -Db (for b)." in exported(replace(run, results=swept[:3]), tmp_path / "t.md")
 
 
 def test_a_long_latex_table_is_split_into_floats_that_fit_a_page(run, tmp_path):

@@ -36,10 +36,11 @@ def method(results: Sequence[Result]) -> str:
     passed = [result for result in results if result.status == "passed"]
     if not passed:
         return ""
-    names = labels(passed)
-    # Where every implementation was swept, the levels are in the names, and a sentence for each would bury the rest.
-    levels = dict.fromkeys(result.optimisation for result in passed)
-    is_sweep = all(result.optimisation in name for result, name in zip(passed, names, strict=True))
+    levels = list(dict.fromkeys(result.optimisation for result in passed))
+    names = labels([_without_level(result) for result in passed])
+    # Where everything was swept, the tables name the levels, and a sentence for each would bury the rest.
+    is_sweep = len(set(labels(passed))) == len(set(names)) * len(levels)
+    names = names if is_sweep else labels(passed)
     topics: dict[int, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
     for result, name in zip(passed, names, strict=True):
         for number, sentence in enumerate(_sentences(result, " or ".join(levels) if is_sweep else result.optimisation)):
@@ -65,7 +66,7 @@ def _sentences(result: Result, level: str) -> Iterable[str | None]:
         f"Measured by cipherrig {provenance.cipherrig_version} (harness {provenance.harness_version}) "
         f"on {_chip(result)} at {with_unit(provenance.clock_hz, 'Hz')}, {bench}"
     )
-    yield f"Built by {provenance.compiler} with {level}{provenance.flags.removeprefix(result.optimisation)}"
+    yield f"Built by {provenance.compiler} at {level}, with {_without_level(result).provenance.flags}"
     changes = ", with uncommitted changes" * origin.dirty
     yield origin.commit and f"Sources: {origin.project} at commit {origin.commit[:12]}{changes}"
     yield f"Outputs were checked by: {', '.join(result.checks)}"
@@ -76,6 +77,11 @@ def _sentences(result: Result, level: str) -> Iterable[str | None]:
             f"{energy.shunt_ohms:g} ohm at {energy.supply_volts:g} V and calibration {energy.calibration}; "
             f"its uncertainty is expanded, k = {energy.coverage_factor:g}"
         )
+
+
+def _without_level(result: Result) -> Result:
+    flags = result.provenance.flags.partition(" ")[2]
+    return result.model_copy(update={"provenance": result.provenance.model_copy(update={"flags": flags})})
 
 
 def _chip(result: Result) -> str:
