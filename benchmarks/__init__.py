@@ -1,0 +1,1 @@
+"""Speed targets, as ratios from one run. `make bench` runs them all."""
