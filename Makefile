@@ -4,7 +4,8 @@ UV = $(or $(shell command -v uv),.tools/bin/uv)
 .PHONY: demo setup dev test lint bench baseline pin
 
 demo: setup
-	$(BIN)/cipherrig run prince led-128 rectangle-128 speck-64-128 simon-64-128 aes-128 --scenario cbc --scenario ctr
+	$(BIN)/cipherrig run --scenario cbc --scenario ctr speck-64-128 simon-64-128 rectangle-128 \
+		prince/small prince/fast prince/bitsliced led-128/small led-128/fast aes-128/fast
 	$(BIN)/cipherrig run speck-64-128/fast aes-128/fast --scenario block --energy --rig virtual-scope
 	@echo "The report, to open in a browser:"
 	@$(BIN)/cipherrig report
