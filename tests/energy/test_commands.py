@@ -49,6 +49,14 @@ def test_every_scenario_and_a_hash_get_energy_which_is_stored_and_shown(tmp_path
     assert all(words in table for words in ("simulated energy", "µJ", "±", hashed["energy"]["calibration"]))
 
 
+def test_a_chip_that_times_each_call_three_times_gets_energy_from_a_scope(tmp_path):
+    options = "--scenario", "block", "--target", "attiny85", "--energy", "--rig", rig_file(tmp_path)
+    [result] = cipherrig_json("run", "speck-64-128/small", *options)["results"]
+    # Its datasheet's 5 mA is 3.1 nJ a cycle.
+    assert result["energy"]["joules_per_block"] == pytest.approx(3.1e-9 * result["operations"]["encrypt"], rel=0.1)
+    assert result["energy"]["rejected"] == {}
+
+
 def test_energy_on_a_rig_with_no_instrument_names_one_that_has_and_starts_no_run():
     assert "--rig virtual-scope" in cipherrig("run", SPECK, "--energy", status=2).stderr
     with Store() as store:

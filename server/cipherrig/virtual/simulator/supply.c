@@ -16,7 +16,8 @@ bool supply_armed;
 
 static struct {
     enum { AWAITED, HIGH, OVER } state;
-    bool pin;
+    uint16_t port;
+    uint8_t mask;
     uint64_t registers[4];
     uint16_t opcode;
     unsigned outer_stack, last_stack;
@@ -24,18 +25,15 @@ static struct {
 } pulse;
 static char pulse_cycles[MOST_PULSE_CYCLES];
 
-static void on_trigger_pin(avr_irq_t *irq, uint32_t level, void *unused)
-{
-    (void)irq, (void)unused;
-    pulse.pin = level & 1;
-}
-
+/* The port's register is read directly, since a software UART takes simavr's own handling of it over. */
 void supply_arm(char port, int bit)
 {
-    /* simavr registers the same hook only once. */
-    avr_irq_register_notify(avr_io_getirq(chip.avr, AVR_IOCTL_IOPORT_GETIRQ(port), bit), on_trigger_pin, NULL);
     memset(&pulse, 0, sizeof pulse);
-    supply_armed = true;
+    pulse.mask = 1 << bit;
+    for (avr_io_t *io = chip.avr->io_port; io; io = io->next)
+        if (!strcmp(io->kind, "port") && ((avr_ioport_t *)io)->name == port)
+            pulse.port = ((avr_ioport_t *)io)->r_port;
+    supply_armed = pulse.port;
 }
 
 /* The register bits that changed, and half of the bits in which this opcode differs from the last. */
@@ -56,7 +54,9 @@ static unsigned count_toggles(uint16_t opcode)
 /* Runs after the instruction at `pc`, whose toggles fall in its last cycle. */
 void supply_step(uint32_t pc, unsigned cycles)
 {
-    if (pulse.state == AWAITED && !pulse.pin)
+    bool is_high = chip.avr->data[pulse.port] & pulse.mask;
+
+    if (pulse.state == AWAITED && !is_high)
         return;
     unsigned toggles = count_toggles(*(uint16_t *)(chip.avr->flash + pc));
     unsigned stack = chip.avr->data[R_SPH] << 8 | chip.avr->data[R_SPL];
@@ -68,7 +68,7 @@ void supply_step(uint32_t pc, unsigned cycles)
         char base = '0' + (stack != pulse.outer_stack || pulse.last_stack != pulse.outer_stack ? IN_CALL : 0);
         while (cycles-- && pulse.length < MOST_PULSE_CYCLES)
             pulse_cycles[pulse.length++] = base + (cycles ? 0 : toggles);
-        if (!pulse.pin) {
+        if (!is_high) {
             pulse.state = OVER;
             supply_armed = false;
         }
