@@ -1,7 +1,8 @@
 import json
+import os
 
 from service.lab import Server, rig_file, slow_toy, toy_upload, until
-from support import cipherrig
+from support import cipherrig, write_folder
 
 
 def test_a_broken_board_is_power_cycled_tested_and_quarantined_while_its_job_moves(lab_home, tmp_path):
@@ -28,6 +29,14 @@ def test_a_broken_board_is_power_cycled_tested_and_quarantined_while_its_job_mov
             "healthy",
         ]
         assert "quarantined" in cipherrig("boards", *at).stdout
+
+
+def test_with_the_opt_out_uploads_are_measured_where_no_sandbox_works(lab_home, tmp_path):
+    write_folder(tmp_path / "bin", {"bwrap": "#!/bin/sh\nexit 1"})
+    (tmp_path / "bin/bwrap").chmod(0o755)
+    with Server(lab_home, "--no-sandbox", PATH=f"{tmp_path}/bin:{os.environ['PATH']}") as server:
+        server.assert_stored_once(server.submit(toy_upload()))
+        assert server.logged()[0]["event"].startswith("there is no sandbox")
 
 
 def test_a_job_that_runs_too_long_is_ended_and_its_board_is_not_blamed(lab_home):

@@ -42,7 +42,8 @@ def test_a_killed_server_loses_no_job_even_with_its_engine_file_and_a_stopped_on
         assert_nothing_is_left(lab_home)
         assert server.query("PRAGMA journal_mode") == [("delete",)]
         assert server.query("SELECT state FROM jobs WHERE id = ?", stopped) == [("queued",)]
-        assert [line["event"] for line in server.logged()[-3:]] == ["job", "board offline", "stopped"]
+        assert server.query("SELECT DISTINCT outcome FROM attempts WHERE job_id = ?", stopped) == [("stopped",)]
+        assert server.logged()[-1]["event"] == "stopped"
         for path in lab_home.glob("service/engine.sqlite*"):
             path.unlink()
         server.start()
