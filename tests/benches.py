@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+from collections import Counter
 from dataclasses import dataclass
 
 from cipherrig.build.catalog import select
@@ -53,7 +54,7 @@ class Loaded:
             return self.energy_with(kit)
 
     def energy_with(self, kit):
-        return measure_energy(kit, self.task, self.image, self.session)
+        return measure_energy(kit, self.task, self.image, self.session, Counter())
 
     def record(self, fire):
         """Returns what `fire` does, and the simulator's own record of its pulse."""

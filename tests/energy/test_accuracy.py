@@ -12,7 +12,7 @@ from cipherrig.measure.energy import workloads
 from cipherrig.measure.energy.calibration import calibrate
 from cipherrig.measure.energy.figure import energy_of
 from cipherrig.measure.kit import Kit
-from cipherrig.measure.shots import Batch
+from cipherrig.measure.shots import Batch, Shooter
 from cipherrig.rig.instruments.families import open_scpi
 from cipherrig.virtual.instruments.rigol import Ds1000z
 from cipherrig.virtual.instruments.supply import Circuit
@@ -111,9 +111,9 @@ def test_the_stated_interval_covers_the_truth_in_nine_of_ten_trials_and_is_not_p
             "offset_error": errors["offset_error"] + draw.uniform(-0.0025, 0.0025),
         }
         scope.errors = scope.errors.model_copy(update=drifted)
-        energy = energy_of(kit, calibration, empty, idle, encrypt, 1)
+        energy = energy_of(Shooter(kit), calibration, empty, idle, encrypt, 1)
         scores.append((energy.joules_per_block - true_joules(toggles["encrypt"], rig)) / energy.uncertainty_joules)
-    print("covered", sum(abs(score) <= 1 for score in scores), "spread", statistics.pstdev(scores))
+    print(f"covered in {sum(abs(score) <= 1 for score in scores)} of 200 trials")
     assert sum(abs(score) <= 1 for score in scores) >= 180
     # With k = 2, an honest budget leaves errors whose RMS is half of the interval.
     assert 0.4 < math.sqrt(statistics.fmean(score**2 for score in scores)) < 0.6

@@ -90,6 +90,13 @@ def test_a_fault_that_lasts_gives_an_error_with_no_figure_at_all(fault, words):
     assert words in result.message
 
 
+def test_rejections_stay_counted_when_the_whole_task_is_retried():
+    log, rig = Log(), bench_rig(stand_ins={"faults": {"stretch": 5}})
+    measure(select([SPECK]), rig, Options(("block",), energy=True), log)
+    assert log.results[0].energy.rejected == {"window": 5}
+    assert ["Retry 1 of 2" in notice for notice in log.notices] == [True]
+
+
 def test_a_driver_that_hangs_is_ended_at_its_deadline_and_started_afresh(speck, monkeypatch):
     monkeypatch.setattr(remote, "_GRACE_S", 0)
     with speck.kit(bench_rig(timeout_s=0.25)) as kit:

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import itertools
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
@@ -144,7 +145,9 @@ def _measure_image(
         return
     slots = iter(image.slots)
     for position, task in tasks.items():
-        work = functools.partial(_measure_one, task, image, [next(slots) for _ in task.units], bench, options)
+        work = functools.partial(
+            _measure_one, task, image, [next(slots) for _ in task.units], bench, options, Counter()
+        )
         verdict: Verdict
         try:
             verdict = attempt(bench.board, image, work, listener)
@@ -155,13 +158,16 @@ def _measure_image(
         yield position, verdict
 
 
-def _measure_one(task: Task, image: Image, slots: Sequence[Slot], bench: Bench, options: Options) -> Figures:
+def _measure_one(
+    task: Task, image: Image, slots: Sequence[Slot], bench: Bench, options: Options, rejected: Counter[str]
+) -> Figures:
+    """`rejected` counts captures over all attempts at the task."""
     figures = measure_task(task, slots, bench.board, options)
     if bench.kit:
         from cipherrig.measure.energy.figure import measure_energy
 
         session = Session(bench.board, slots[0], check_registers=options.convention == "callable")
-        figures["energy"] = measure_energy(bench.kit, task, image, session)
+        figures["energy"] = measure_energy(bench.kit, task, image, session, rejected)
     return figures
 
 

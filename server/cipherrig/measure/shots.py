@@ -56,10 +56,10 @@ def check_on_screen(waveform: Waveform, span: float) -> None:
 
 
 class Shooter:
-    def __init__(self, kit: Kit) -> None:
+    def __init__(self, kit: Kit, rejected: Counter[str] | None = None) -> None:
         self.kit = kit
         self.accepted = 0
-        self.rejected: Counter[str] = Counter()
+        self.rejected = Counter[str]() if rejected is None else rejected
         self._last_record = b""
         self._pulse_extra_cycles: float | None = None
 

@@ -80,7 +80,7 @@ def _times_pulse(kit: Kit, role: Role, board: Board, image: Image) -> str:
 
 
 def _draws_plausibly(kit: Kit, board: Board, image: Image) -> str:
-    watts = mean_watts(Gauge(kit, current_calibration(kit)).slopes(busy_wait(board, image)), kit.rig)
+    watts = mean_watts(Gauge(Shooter(kit), current_calibration(kit)).slopes(busy_wait(board, image)), kit.rig)
     for warning in implausibility(watts, kit.rig):
         raise RigFault(warning)
     return f"the chip takes {1e3 * watts:.1f} mW in a busy wait, which suits its datasheet"

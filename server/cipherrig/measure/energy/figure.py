@@ -1,5 +1,6 @@
 """The energy of one verified task."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 from cipherrig.measure.energy.budget import Baselines, mean_watts, operation_energy
@@ -8,6 +9,7 @@ from cipherrig.measure.energy.gauge import Gauge
 from cipherrig.measure.energy.workloads import Workload, busy_wait, empty_loop, operations
 from cipherrig.measure.kit import Kit
 from cipherrig.measure.session import Session
+from cipherrig.measure.shots import Shooter
 from cipherrig.measure.tasks import Task
 from cipherrig.records.energy import Calibration, Energy, Method
 from cipherrig.records.image import Image
@@ -16,17 +18,22 @@ from cipherrig.records.rig import Rig
 PLAUSIBLE_FACTOR = 2
 
 
-def measure_energy(kit: Kit, task: Task, image: Image, session: Session) -> Energy:
+def measure_energy(kit: Kit, task: Task, image: Image, session: Session, rejected: Counter[str]) -> Energy:
     """The baselines are measured afresh each time, so that no figure depends on its neighbours in the run."""
     board = session.board
     workloads = empty_loop(board, image), busy_wait(board, image), operations(session, task)
-    return energy_of(kit, current_calibration(kit), *workloads, session.plan.blocks or 1)
+    return energy_of(Shooter(kit, rejected), current_calibration(kit), *workloads, session.plan.blocks or 1)
 
 
 def energy_of(
-    kit: Kit, calibration: Calibration, empty: Workload, idle: Workload, workloads: Mapping[str, Workload], blocks: int
+    shooter: Shooter,
+    calibration: Calibration,
+    empty: Workload,
+    idle: Workload,
+    workloads: Mapping[str, Workload],
+    blocks: int,
 ) -> Energy:
-    rig, gauge = kit.rig, Gauge(kit, calibration)
+    kit, rig, gauge = shooter.kit, shooter.kit.rig, Gauge(shooter, calibration)
     baselines = Baselines(gauge.slopes(empty), gauge.slopes(idle))
     figures = {
         name: operation_energy(gauge.slopes(each), each.bytes_per_call, baselines, rig, calibration, gauge.range)
@@ -50,8 +57,8 @@ def energy_of(
         calibrated_at=calibration.made_at,
         supply_volts=rig.chip.supply_volts,
         shunt_ohms=kit.settings.shunt_ohms,
-        captures=gauge.shooter.accepted,
-        rejected=dict(gauge.shooter.rejected),
+        captures=shooter.accepted,
+        rejected=dict(shooter.rejected),
         warnings=implausibility(headline.mean_watts, rig),
     )
 

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from cipherrig.errors import RigFault
 from cipherrig.measure.energy.calibration import level_role
 from cipherrig.measure.energy.workloads import Workload
-from cipherrig.measure.kit import Kit
 from cipherrig.measure.shots import PULSE_SLACK_CYCLES, Shooter
 from cipherrig.records.energy import Calibration, RangeCalibration
 from cipherrig.records.instruments import Role
@@ -46,8 +45,8 @@ class _Reading:
 class Gauge:
     """Starts on the finest calibrated range, and goes up one each time that a capture is clipped."""
 
-    def __init__(self, kit: Kit, calibration: Calibration) -> None:
-        self.shooter = Shooter(kit)
+    def __init__(self, shooter: Shooter, calibration: Calibration) -> None:
+        self._shooter, kit = shooter, shooter.kit
         self._kit, self._calibration, self._role = kit, calibration, level_role(kit)
         self._clock_hz = kit.rig.chip.clock_hz
         self._settling_s = max(kit.settings.settling_s, _SHORTEST_BATCH_S)
@@ -55,7 +54,7 @@ class Gauge:
     @property
     def range(self) -> RangeCalibration:
         ranges = self._calibration.ranges
-        return ranges[min(self.shooter.rejected["clipped"], len(ranges) - 1)]
+        return ranges[min(self._shooter.rejected["clipped"], len(ranges) - 1)]
 
     def slopes(self, workload: Workload) -> Slopes:
         # These two calls also warm the chip up. The second one shows the cost of a call in the steady state.
@@ -111,16 +110,16 @@ class Gauge:
 
         def judge(shots: Mapping[Role, Shot], cycles: int) -> _Reading:
             if isinstance(pulse := shots.get("chipwhisperer"), ChipWhispererShot):
-                self.shooter.check_chipwhisperer(pulse, cycles)
+                self._shooter.check_chipwhisperer(pulse, cycles)
             if isinstance(shot := shots[self._role], ScopeShot):
-                window = self.shooter.scope_window(shot, cycles, self.range.span)
+                window = self._shooter.scope_window(shot, cycles, self.range.span)
                 return _Reading(self._watts(replace(shot.shunt, codes=shot.shunt.codes[window]).volts), cycles)
             assert isinstance(shot, MeterShot)
             if cycles / self._clock_hz < setup.window_s - _METER_MARGIN_S / 2:
                 raise Rejected("window", "the batch ended before the meter had read it, as its cycles vary too much.")
             return _Reading(self._watts(np.array(shot.readings)), cycles)
 
-        return self.shooter.take(setups, lambda: workload.prepare(count, turn), judge)
+        return self._shooter.take(setups, lambda: workload.prepare(count, turn), judge)
 
     def _watts(self, readings: NDArray[np.float64]) -> float:
         """The chip has the supply's voltage less the shunt's."""
