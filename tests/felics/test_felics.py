@@ -65,6 +65,7 @@ def mixed(tmp_path_factory):
     info = ("AVR: ASM\nImplementationARM:", "AVR:\r\nImplementationARM: ASM")
     edited(PAGED, tree / "ArmOnly_v01", encrypt=None, implementation=info)
     write_folder(tree / "Stream_v01/source", {"implementation.info": "ImplementationDescription: x", "setup.c": ""})
+    write_folder(tree / "Tagged_v01/source", {"implementation.info": "ProcessPlaintextCode:", "x.c": "// KeySchedule"})
     return run(tree, scenarios=("block", "ctr"))
 
 
@@ -138,6 +139,7 @@ def test_what_is_not_a_block_cipher_for_avr_is_passed_over(mixed):
     assert mixed.notices == [
         "ArmOnly/ArmOnly_v01: passed over, as it is not written for AVR.",
         "Stream/Stream_v01: passed over, as it is not a block cipher.",
+        "Tagged/Tagged_v01: passed over, as it is not a block cipher.",
     ]
 
 
@@ -163,6 +165,42 @@ def test_a_cipher_with_a_nibble_in_each_byte_gets_only_nibbles_and_is_not_ranked
     results = run(folder, scenarios=()).results
     assert [(result.message, result.standard) for result in results] == [(None, False)] * 3
     assert "four bits" in results[0].notes[0]
+
+
+def test_a_folder_that_leaves_the_block_as_it_is_passes_and_is_not_ranked(tmp_path):
+    code = "void Encrypt(uint8_t *block, uint8_t *keys) {} void Decrypt(uint8_t *block, uint8_t *keys) {}"
+    [result] = run(one_file(tmp_path / "Identity_16_8_v01", (2, 1, 1), code, [1], b"ab", b"ab")).results
+    assert (result.message, result.standard, result.operations["encrypt"]) == (None, False, 4 + 3)
+    assert "its ciphertext is its plaintext" in result.notes[0]
+
+
+def test_the_c_and_assembly_habits_of_felics_folders_pass_in_every_scenario(tmp_path):
+    """An `inline` function called from another file, a jump table, aligned locals at -O0, a paged table in RAM,
+    and assembly that calls into itself with the block in Y."""
+    cases = " ".join(f"case {n}: sum = 5 * sum + {n};" for n in range(16))
+    code = rf"""
+        RAM_DATA_BYTE __attribute__((aligned(256))) page[256] = {{0, 0x70}};
+        inline uint8_t fall(uint8_t sum) {{ switch (sum & 15) {{ {cases} }} return sum; }}
+        void Encrypt(uint8_t *block, uint8_t *keys)
+        {{
+            asm volatile("rcall 1f\n sbrs r1, 7\n jmp 2f\n 1: ldi r31, hi8(page)\n mov r30, %1\n"
+                         "ld r0, Z\n ld r30, Y\n eor r0, r30\n st Y, r0\n ret\n 2:"
+                         :: "y"(block), "r"(READ_ROUND_KEY_BYTE(*keys)), ""(page) : "r30", "r31", "memory");
+            void mask(uint8_t *, uint8_t *);
+            mask(block + 1, keys);
+        }}
+        void Decrypt(uint8_t *block, uint8_t *keys) {{ Encrypt(block, keys); }}
+    """
+    mask = """
+        #include "cipher.h"
+        uint8_t fall(uint8_t);
+        void OPTIMIZATION_LEVEL_0 mask(uint8_t *byte, uint8_t *keys)
+        { ALIGNED uint8_t key = READ_ROUND_KEY_BYTE(*(keys++)); *byte ^= fall(key); }
+    """
+    fallen = (5**15 + sum(n * 5 ** (15 - n) for n in range(1, 16))) % 256
+    folder = one_file(tmp_path / "Habits_16_8_v01", (2, 1, 1), code, [1], [0, 0], [0x70, fallen])
+    write_folder(folder, {"mask.c": mask})
+    assert [result.message for result in run(folder, scenarios=()).results] == [None] * 3
 
 
 def test_every_rotation_turns_by_its_number_of_places(tmp_path):

@@ -59,7 +59,9 @@ def excuse(sources: Sources) -> str | None:
     info = {key.strip(): value.strip() for key, _, value in (line.partition(":") for line in lines)}
     if info.get("implementationavr") == "" and any(info.get(f"implementation{cpu}") for cpu in ("msp", "arm", "pc")):
         return "it is not written for AVR"
-    if "implementationdescription" in info and not any(b"KeySchedule" in each for each in sources.files.values()):
+    has_schedule = any(b"KeySchedule" in each for each in sources.files.values())
+    # An authenticated cipher may well have a key schedule inside it.
+    if "processplaintextcode" in info or ("implementationdescription" in info and not has_schedule):
         return "it is not a block cipher"
     return None
 
@@ -83,10 +85,23 @@ def build(
     # By chance, a ciphertext would look like this at most once in four billion.
     in_nibbles = size >= 8 and 0 < max(vector.ciphertext) < 16 and max(vector.plaintext) < 16
     cipher = Cipher(implementation.primitive.name, size, sizes["KEY_SIZE"], (vector,), in_nibbles=in_nibbles)
-    # Having any bit order, even one that moves nothing, keeps such a folder out of rankings by the byte.
-    bit_order = tuple(range(8 * size)) if in_nibbles else None
+    implementation = replace(implementation, primitive=cipher)
+    # Having any bit order, even one that moves nothing, keeps a folder out of rankings.
+    bit_order = tuple(range(8 * size)) if unranked_reasons(implementation) else None
     sized = MANIFEST.model_copy(update={"schedule_bytes": sizes["ROUND_KEYS_SIZE"], "bit_order": bit_order})
-    return replace(implementation, manifest=sized, primitive=cipher), objects
+    return replace(implementation, manifest=sized), objects
+
+
+def unranked_reasons(implementation: Implementation) -> list[str]:
+    """Why the figures of a built FELICS folder, though right, cannot stand beside those of other ciphers."""
+    cipher = implementation.primitive
+    if not (implementation.sources.is_felics and isinstance(cipher, Cipher)):
+        return []
+    if all(vector.ciphertext == vector.plaintext for vector in cipher.vectors):
+        return ["its ciphertext is its plaintext, so it shows only what the calls and the mode loops cost."]
+    if cipher.in_nibbles:
+        return ["each byte holds four bits of data, so a byte of real data costs twice the cycles per byte shown."]
+    return []
 
 
 def build_mode(implementation: Implementation, scenario: Scenario, block_objects: Objects) -> Objects:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from cipherrig import __version__
+from cipherrig.build import felics
 from cipherrig.build.objects import recorded_flags
 from cipherrig.build.sources import to_archive
 from cipherrig.measure.advice import advising
@@ -18,8 +19,6 @@ from cipherrig.records.primitive import Hash
 from cipherrig.records.result import Footprint, Provenance, Result, Status
 from cipherrig.records.rig import Rig
 from cipherrig.rig.board import Board
-
-_NIBBLES_NOTE = "each byte holds four bits of data, so a byte of real data costs twice the cycles per byte shown."
 
 Figures = dict[str, Any]
 """Fields of a `Result`."""
@@ -67,7 +66,7 @@ def measure_task(
             stack_bytes=max(stack.get("setup", 0), stack["encrypt"]),
         ),
         "checks": ("known answers", *checks),
-        "notes": tally.variations() + [_NIBBLES_NOTE] * (not isinstance(primitive, Hash) and primitive.in_nibbles),
+        "notes": tally.variations() + felics.unranked_reasons(task.implementation),
     }
 
 

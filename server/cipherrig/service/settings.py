@@ -17,8 +17,8 @@ from cipherrig.service.messages import Choices, Line
 
 
 class Limits(Record):
-    request_bytes: int = Field(default=32 << 20, gt=0)
-    files: int = Field(default=5000, gt=0)
+    request_bytes: int = Field(default=48 << 20, gt=0)
+    files: int = Field(default=10_000, gt=0)
     queued_jobs: int = Field(default=1000, gt=0)
     wait_s: float = Field(default=24 * 3600, gt=0)
     run_s: float = Field(default=4 * 3600, gt=0, le=7 * 24 * 3600)
