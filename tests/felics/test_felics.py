@@ -55,6 +55,8 @@ def mixed(tmp_path_factory):
     edited(PAGED, tree / "Right_v01", implementation=None)
     edited(PAGED, tree / "BadDecrypt_v01", decrypt=("ROUND", '"ret"'))
     edited(PAGED, tree / "RamKeys_v01", constants=('"lpm"', '"ld"'))
+    far = edited(tree / "RamKeys_v01", tree / "FarRamKeys_v01") / "source/constants.c"
+    far.write_text(far.read_text().replace("[256]", "[8192]"))
     edited(PAGED, tree / "EatsKey_v01", encryption_key_schedule=("st Z, r0", "st Z, r0\\n st X, r1"))
     edited(PAGED, tree / "NoVector_v01", test_vectors=("expectedKey", "key"))
     edited(PAGED, tree / "ShortVector_v01", test_vectors=("Key[KEY_SIZE] = {0x05, 0x00}", "Key[] = {5}"))
@@ -115,6 +117,7 @@ def test_call_computes_a_block_of_a_folder():
     [
         ("BadDecrypt_v01", "block", "decrypt gave a wrong answer"),
         ("RamKeys_v01", "ctr", "In ctr the round keys are in flash"),
+        ("FarRamKeys_v01", "ctr", "has crashed.\nIn ctr the round keys are in flash"),
         ("EatsKey_v01", "block", "setup changed the key"),
         ("NoVector_v01", "block", "test_vectors.c: expectedKey is not defined"),
         ("ShortVector_v01", "block", "test_vectors.c: expectedKey has 1 bytes, but KEY_SIZE is 2"),

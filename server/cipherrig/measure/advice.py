@@ -5,10 +5,11 @@ import functools
 import itertools
 from collections.abc import Iterator
 
-from cipherrig.measure.session import Session
+from cipherrig.measure.session import Derailed, Session
 from cipherrig.measure.tally import WrongAnswer, reversals
 from cipherrig.records.image import Slot
 from cipherrig.records.implementation import Implementation
+from cipherrig.records.manifest import Scenario
 from cipherrig.records.primitive import Cipher
 from cipherrig.rig.board import Board
 
@@ -30,6 +31,17 @@ def advising(implementation: Implementation, board: Board, slot: Slot) -> Iterat
         if not advice and "counter" in wrong.inputs:
             advice = wrong.advice or _FLASH_ADVICE
         raise WrongAnswer(wrong.finding, wrong.inputs, advice or wrong.advice) from None
+
+
+@contextlib.contextmanager
+def advising_on_crashes(scenario: Scenario) -> Iterator[None]:
+    """Taken for an address in RAM, that of flash round keys may lie past its end, which stops a virtual chip."""
+    try:
+        yield
+    except Derailed as derailed:
+        if scenario != "ctr":
+            raise
+        raise type(derailed)(f"{derailed}\n{_FLASH_ADVICE}") from None
 
 
 def _other_byte_order(session: Session, cipher: Cipher, blocks: int) -> str:

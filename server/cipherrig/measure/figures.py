@@ -9,7 +9,7 @@ from cipherrig import __version__
 from cipherrig.build import felics
 from cipherrig.build.objects import recorded_flags
 from cipherrig.build.sources import to_archive
-from cipherrig.measure.advice import advising
+from cipherrig.measure.advice import advising, advising_on_crashes
 from cipherrig.measure.ciphers import board_oracle, make_trials, run_trials
 from cipherrig.measure.hashes import run_hash
 from cipherrig.measure.session import Session
@@ -40,7 +40,8 @@ def measure_task(
             oracle = primitive.encrypt or board_oracle(Session(board, slots[-1], check_registers), primitive, manifest)
             trials = make_trials(primitive, manifest, task.scenario, plan.blocks or 1, oracle)
             session = session_type(board, slots[0], check_registers)
-            tally = run_trials(session, trials, primitive.block_bytes)
+            with advising_on_crashes(task.scenario):
+                tally = run_trials(session, trials, primitive.block_bytes)
         checks = ["model"] if primitive.encrypt else ["own block routine"] if task.witness else []
         checks += ["round trip"] if "decrypt" in plan.routines else []
     session.check_stray_writes()
