@@ -12,6 +12,8 @@ SECTIONS
         . = ALIGN(2);
         *(.trampolines*) *(.jumptables*) *(.lowtext*)
         *(.text) *(.text.*)
+        /* exit, which assert and abort need. It stops the chip. */
+        *(.fini9) KEEP(*(.fini0))
         text_end = .;
     }
     .data static_address : AT(text_end) {

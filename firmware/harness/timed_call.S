@@ -75,6 +75,12 @@ routine timed_call
     seed
     st Z, r24
     next_call_saved .Lseed
+    /* So that code which forgets to set a scratch register or the C or T flag is caught. */
+    mov r0, paint
+    mov XL, paint
+    mov XH, paint
+    cbr paint, _BV(SREG_I)
+    out _SFR_IO_ADDR(SREG), paint
 
     timer_start
     lds r24, TRIGGER_PORT

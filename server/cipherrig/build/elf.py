@@ -8,6 +8,8 @@ from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
+_NOTES = (".comment", ".debug", ".stab", ".note", ".avr.prop", ".gnu")
+
 RAM_OFFSET = 0x800000
 """The linker tells RAM from flash by adding this to its addresses."""
 
@@ -17,6 +19,7 @@ class Section:
     size_bytes: int
     alignment: int
     end: int
+    is_code: bool
 
 
 @dataclass(frozen=True)
@@ -36,17 +39,23 @@ def read_elf(path: Path) -> Elf:
     sections, symbols, contents = {}, {}, {}
     with path.open("rb") as file:
         for section in ELFFile(file).iter_sections():
-            size = section["sh_size"]
+            size, flags = section["sh_size"], section["sh_flags"]
             if isinstance(section, SymbolTableSection):
                 # Global symbols follow the local ones, of which unrolled code has thousands.
                 for symbol in map(section.get_symbol, range(section["sh_info"], section.num_symbols())):
                     if symbol["st_shndx"] != "SHN_UNDEF":
                         symbols[symbol.name] = symbol["st_value"]
-            elif size and (section["sh_flags"] & SH_FLAGS.SHF_ALLOC or section.name.startswith((".init", ".progmem"))):
-                sections[section.name] = Section(size, section["sh_addralign"], section["sh_addr"] + size)
+            elif size and (flags & SH_FLAGS.SHF_ALLOC or _lacks_only_flags(section.name, section["sh_type"])):
+                is_code = bool(flags & SH_FLAGS.SHF_EXECINSTR)
+                sections[section.name] = Section(size, section["sh_addralign"], section["sh_addr"] + size, is_code)
                 if section.name in (".text", ".data"):
                     contents[section.name] = section.data()
     return Elf(sections, symbols, contents.get(".text", b"") + contents.get(".data", b""))
+
+
+def _lacks_only_flags(name: str, kind: str) -> bool:
+    """A `.section NAME` with no flags after it is still meant for the chip."""
+    return kind == "SHT_PROGBITS" and not name.startswith(_NOTES)
 
 
 def symbol_contents(path: Path, names: Set[str]) -> dict[str, bytes]:

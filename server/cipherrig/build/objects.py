@@ -3,11 +3,13 @@
 import json
 import re
 import shutil
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from cipherrig import cache
+from cipherrig.build.assembly import settle_alignment
 from cipherrig.build.elf import inner_padding, read_elf
 from cipherrig.build.sources import compiled_files, relative_to_root
 from cipherrig.build.toolchain import BuildFailure, Toolchain
@@ -63,11 +65,15 @@ def compile_objects(
         write_files(folder / "include", sources.library)
         # Without this and -pipe, temporary names would be in the ELF, and equal builds would differ.
         anonymous = [f"-fdebug-prefix-map={folder.resolve()}=."]
-        log, symbols = "", set()
+        log, symbols, padding = "", set(), {}
         for number, name in enumerate(compiled_files(sources, manifest, implementation.name)):
             log += toolchain.run([*flags, *anonymous, "-c", f"source/{name}", "-o", f"{number:04}.o"], folder)
-            symbols |= _inspect(folder / f"{number:04}.o", name)
-        padding = {path.name: inner_padding(path) for path in folder.glob("*.o")}
+            path = folder / f"{number:04}.o"
+            symbols |= _inspect(path, name)
+            found = (
+                {} if name.endswith(".c") else settle_alignment(toolchain, [*flags, *anonymous], f"source/{name}", path)
+            )
+            padding[path.name] = Counter(found) | Counter(inner_padding(path))  # The larger of the two.
         (folder / "objects.json").write_text(json.dumps({"symbols": sorted(symbols), "log": log, "padding": padding}))
         shutil.rmtree(folder / "source")
         shutil.rmtree(folder / "include")

@@ -12,6 +12,8 @@ from cipherrig import cache, paths
 from cipherrig.build.elf import RAM_OFFSET, Elf, read_elf
 from cipherrig.build.objects import Objects, write_files
 from cipherrig.build.plan import MODE_LOOP_PREFIX, ctr_blocks, possible_routines
+from cipherrig.build.toolchain import BuildFailure
+from cipherrig.errors import ImplementationFault
 from cipherrig.records.image import Plan
 from cipherrig.records.implementation import Implementation
 from cipherrig.records.primitive import Cipher
@@ -75,6 +77,7 @@ def link_unit(implementation: Implementation, objects: Objects, plan: Plan) -> U
             if subset:
                 name = "whole" if subset == operations else "part"
                 elf = _link(objects, folder, name, (plan.routines[each].symbol for each in subset), 0)
+                _check_entries(elf, (plan.routines[each].symbol for each in subset))
                 sizes[subset] = _sizes(elf, (folder / f"{name}.map").read_text(errors="replace"), objects)
         facts = {
             "sizes": asdict(sizes[operations]),
@@ -128,21 +131,34 @@ def _mode_defines(implementation: Implementation, plan: Plan) -> list[str]:
 
 
 def _link(objects: Objects, folder: Path, name: str, symbols: Iterable[str], address: int, *extra: str) -> Elf:
-    objects.toolchain.run(
-        [
-            f"-mmcu={objects.target.name}",
-            f"-Wl,--defsym=slot_address={address}",
-            f"-Wl,--defsym=static_address={RAM_OFFSET + objects.target.ram_start}",
-            *_LINK_FLAGS,
-            *extra,
-            *(f"-Wl,--undefined={symbol}" for symbol in symbols),
-            *sorted(path.name for path in folder.glob("*.o")),
-            f"-Wl,-Map={name}.map",
-            *("-o", f"{name}.elf"),
-        ],
-        folder,
-    )
+    arguments = [
+        f"-mmcu={objects.target.name}",
+        f"-Wl,--defsym=slot_address={address}",
+        f"-Wl,--defsym=static_address={RAM_OFFSET + objects.target.ram_start}",
+        *_LINK_FLAGS,
+        *extra,
+        *(f"-Wl,--undefined={symbol}" for symbol in symbols),
+        *sorted(path.name for path in folder.glob("*.o")),
+        f"-Wl,-Map={name}.map",
+        *("-o", f"{name}.elf"),
+    ]
+    try:
+        objects.toolchain.run(arguments, folder)
+    except BuildFailure as failure:
+        if "`__heap_start'" in failure.log:
+            raise ImplementationFault(
+                "needs malloc, but there is no heap. Keep its data in the schedule, the state or static variables."
+            ) from None
+        raise
     return read_elf(folder / f"{name}.elf")
+
+
+def _check_entries(elf: Elf, symbols: Iterable[str]) -> None:
+    for symbol in symbols:
+        if elf.symbols[symbol] >= elf.size(".text"):
+            raise ImplementationFault(f"{symbol} is not code in flash. In assembly, put .text before it.")
+        if elf.symbols[symbol] % 2:
+            raise ImplementationFault(f"{symbol} starts at an odd address. Put .balign 2 after the table before it.")
 
 
 def _sizes(elf: Elf, link_map: str, objects: Objects) -> Sizes:

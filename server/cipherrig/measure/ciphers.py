@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from cipherrig.measure.placement import check_across_pages
 from cipherrig.measure.session import Session
 from cipherrig.measure.tally import Tally, expect
 from cipherrig.measure.trials import (
@@ -100,6 +101,13 @@ def _block_counts(manifest: Manifest, scenario: Scenario, blocks: int) -> Iterat
 
 
 def run_trials(session: Session, trials: dict[bytes, list[Trial]], block_bytes: int) -> Tally:
+    tally = _run_in_place(session, trials, block_bytes)
+    *_, key = trials
+    check_across_pages(session, lambda moved: _run_in_place(moved, {key: trials[key][:1]}, block_bytes))
+    return tally
+
+
+def _run_in_place(session: Session, trials: dict[bytes, list[Trial]], block_bytes: int) -> Tally:
     plan, tally = session.plan, Tally()
 
     def run(operation: str, key: bytes, trial: Trial, given: bytes, expected: bytes) -> None:
@@ -143,5 +151,7 @@ def board_oracle(session: Session, cipher: Cipher, manifest: Manifest) -> BlockF
 
     for vector in cipher.vectors:
         inputs = {"key": vector.key, "input": vector.plaintext}
-        expect("encrypt", inputs, vector.ciphertext, encrypt(vector.key, vector.plaintext))
+        for _ in range(2):  # Once with each of the session's paints.
+            current_key = None
+            expect("encrypt", inputs, vector.ciphertext, encrypt(vector.key, vector.plaintext))
     return encrypt

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterable
 
 from cipherrig.build.plan import HASH_LENGTHS
+from cipherrig.measure.placement import check_across_pages
 from cipherrig.measure.session import Answer, Session
 from cipherrig.measure.tally import Tally, expect
 from cipherrig.measure.trials import seeded_bytes
@@ -55,4 +56,7 @@ def run_hash(session: Session, primitive: Hash) -> Tally:
     for length in HASH_LENGTHS:
         for message in seeded_bytes(length, "message"), b"\xff" * length:
             tally.add(str(length), check(message), {"message": message})
+    message = seeded_bytes(256, "message")
+    digest = digest_on_board(session, message).output
+    check_across_pages(session, lambda moved: expect("hashing", {}, digest, digest_on_board(moved, message).output))
     return tally

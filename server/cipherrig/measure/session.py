@@ -14,6 +14,8 @@ from cipherrig.rig.timer import TimerDisturbed, TimerOverflow
 # to a fixed address does not pass for stack.
 _PAINTS = (0xA5, 0x5A)
 _STACK_SHIFTS = (0, 5)
+_ARGUMENT_PAIRS = 4
+"""Those that a routine does not take hold paint, so that none can count on zeros there."""
 
 
 class Derailed(ImplementationFault):
@@ -49,6 +51,7 @@ class Session:
         turn = len(self._lowest[operation]) % 2
         known = {**self.slot.addresses, **values}
         arguments = tuple(known[name] for name in self.plan.routines[operation].arguments)
+        arguments += (0x0101 * _PAINTS[turn],) * (_ARGUMENT_PAIRS - len(arguments))
         entry, state_bytes = self.slot.entries[operation], self.slot.stack_floor - self.board.rig.target.ram_start
         call = Call(entry, arguments, data, len(data), repeats, _PAINTS[turn], _STACK_SHIFTS[turn], state_bytes)
         outcome = self._timed(operation, call)
@@ -82,6 +85,10 @@ class Session:
             turns = Counter(number % 2 for number, address in enumerate(addresses) if address == lowest)
             if min(turns[0], turns[1]) >= 2:
                 raise ImplementationFault(f"{operation} overran a buffer: it wrote to {self._describe(lowest)}.")
+
+    def leaves_room_for(self, slot: Slot) -> bool:
+        """Whether the stack that was used so far would also fit above this slot's buffers."""
+        return min(map(min, self._lowest.values())) - max(_STACK_SHIFTS) > slot.stack_floor
 
     def _timed(self, operation: str, call: Call) -> Outcome:
         try:
@@ -121,17 +128,20 @@ class Session:
 
     def _check_memory(self, operation: str, outcome: Outcome, paint: int) -> None:
         floor, guard = self.slot.stack_floor, outcome.broken_guard
-        if outcome.stack_lowest <= floor and not self._is_long_overrun(outcome, paint):
-            room = outcome.stack_top + 1 - floor
-            raise DoesNotFit(f"does not fit: {operation} overflowed the {room:,} bytes left for its stack.")
+        if outcome.stack_lowest <= floor:
+            if not self._is_long_overrun(outcome, paint):
+                room = outcome.stack_top + 1 - floor
+                raise DoesNotFit(f"does not fit: {operation} overflowed the {room:,} bytes left for its stack.")
+            guard = guard or floor
         if guard:
             raise ImplementationFault(f"{operation} overran a buffer: it wrote to {self._describe(guard)}.")
 
     def _is_long_overrun(self, outcome: Outcome, paint: int) -> bool:
-        """An overrun can reach the stack's floor too. But it starts at a buffer's end, and leaves paint above it."""
+        """An overrun can reach the stack's floor too. But it starts at a buffer's end or skips the guard, and leaves
+        paint above it."""
         ends = [self.slot.addresses[buffer] + size for buffer, size in self.plan.buffers.items()]
         stack = self.board.harness.read(self.slot.stack_floor, outcome.stack_top - self.slot.stack_floor)
-        return outcome.broken_guard in ends and bytes([paint]) * (len(stack) // 2) in stack
+        return outcome.broken_guard in (0, *ends) and bytes([paint]) * (len(stack) // 2) in stack
 
     def _describe(self, address: int) -> str:
         def distance(buffer: str) -> int:

@@ -41,6 +41,8 @@ class Slot:
     stack_floor: int
     flash_schedules: Mapping[bytes, int]
     """The address of each key's expansion."""
+    across_pages: "Slot | None" = None
+    """The same code, with each buffer lying across a multiple of 256. Only on a chip with RAM to spare."""
 
 
 @dataclass(frozen=True)
