@@ -14,9 +14,11 @@ cipher_encrypt: movw r30, r22; ld r18, Z; movw r30, r24; ld r0, Z; add r0, r18; 
 C = """\
 #include <assert.h>
 #include <stdlib.h>
+extern char left;
 void cipher_setup(char *schedule, const char *key) {{ schedule[0] = key[0]; }}
 void cipher_encrypt(char *block, const char *schedule) {{ block[0] += schedule[0]; {} }}
 """
+NEEDY_DECRYPT = "char left; void cipher_decrypt(char *block) { block[0] -= left; }"
 # Spoils the block unless it finds a 9 at the start of the page that holds `box`. 16 bytes.
 LOOK_UP = "ldi r30, 0; ldi r31, hi8(box); lpm r18, Z; subi r18, 9; movw r30, r24; ld r0, Z; add r0, r18; st Z, r0"
 # Spoils the block unless `inc` reaches its second byte.
@@ -43,6 +45,7 @@ BAD = {
     "skips-the-guard": (assembly("movw r30, r22; std Z+18, r1"), "it wrote to schedule[18]"),
     "code-in-ram": ({"toy.S": assembly()["toy.S"].replace(".text", ".data")}, "cipher_setup is not code in flash"),
     "no-flags": (assembly(LOOK_UP, f".section .tables; {BOX}"), "has a .tables section"),
+    "decrypt-needs-encrypt": ({"toy.c": C.format("left = schedule[0];") + NEEDY_DECRYPT}, "with no encryption since"),
     "malloc": ({"toy.c": C.format("block[1] += !malloc(1);")}, "there is no heap"),
 }  # fmt: skip
 

@@ -102,13 +102,16 @@ def _block_counts(manifest: Manifest, scenario: Scenario, blocks: int) -> Iterat
 
 def run_trials(session: Session, trials: dict[bytes, list[Trial]], block_bytes: int) -> Tally:
     tally = _run_in_place(session, trials, block_bytes)
-    *_, key = trials
-    check_across_pages(session, lambda moved: _run_in_place(moved, {key: trials[key][:1]}, block_bytes))
+    first, *_, last = ({key: of_key[:1]} for key, of_key in trials.items())
+    if "decrypt" in session.plan.routines:
+        _run_in_place(session, first, block_bytes, encrypts=False)
+    check_across_pages(session, lambda moved: _run_in_place(moved, last, block_bytes))
     return tally
 
 
-def _run_in_place(session: Session, trials: dict[bytes, list[Trial]], block_bytes: int) -> Tally:
+def _run_in_place(session: Session, trials: dict[bytes, list[Trial]], block_bytes: int, encrypts: bool = True) -> Tally:
     plan, tally = session.plan, Tally()
+    when = "" if encrypts else ", with no encryption since the key setup,"
 
     def run(operation: str, key: bytes, trial: Trial, given: bytes, expected: bytes) -> None:
         for buffer, content in trial.before.items():
@@ -118,7 +121,7 @@ def _run_in_place(session: Session, trials: dict[bytes, list[Trial]], block_byte
         values = {"blocks": len(given) // block_bytes, "flash_schedule": session.slot.flash_schedules.get(key, 0)}
         answer = session.call(operation, given + rest, **values)
         inputs = {"key": key, **trial.before, "input": given}
-        expect(operation, inputs, expected + rest, answer.output)
+        expect(operation + when, inputs, expected + rest, answer.output)
         for buffer, content in trial.after.items():
             expect(f"{operation}, in the {buffer} that it left,", inputs, content, session.read(buffer, len(content)))
         if not rest:
@@ -127,7 +130,7 @@ def _run_in_place(session: Session, trials: dict[bytes, list[Trial]], block_byte
     for key, of_key in trials.items():
         if "setup" in plan.routines:
             tally.add("setup", session.set_key(key), {"key": key})
-        for trial in of_key:
+        for trial in of_key if encrypts else ():
             run("encrypt", key, trial, trial.plaintext, trial.ciphertext)
         if "setup_decrypt" in plan.routines:
             tally.add("setup_decrypt", session.set_key(key, "setup_decrypt"), {"key": key})
