@@ -1,5 +1,6 @@
 """Whatever is killed in mid-job, each accepted job is stored once, and nothing is left behind."""
 
+import contextlib
 import fcntl
 import os
 import signal
@@ -17,13 +18,18 @@ from service.lab import (
 )
 
 
+def is_free(lock):
+    with lock.open() as file, contextlib.suppress(BlockingIOError):
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        return True
+
+
 def assert_nothing_is_left(home):
     until(lambda: not processes_of(home), "every child to end")
     locks = list(home.glob("[bs]*/*.lock"))
     assert len(locks) == 3, "the board's, the worker's and the server's"
-    for path in locks:
-        with path.open() as file:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    # A dying process loses its command line a moment before its files.
+    until(lambda: all(map(is_free, locks)), "every lock to be free")
 
 
 def test_a_killed_server_loses_no_job_even_with_its_engine_file_and_a_stopped_one_leaves_wal(lab_home):
