@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cipherrig import cache
-from cipherrig.build.assembly import settle_alignment
+from cipherrig.build.alignment import assembler_search, settle_alignment
 from cipherrig.build.elf import inner_padding, read_elf
 from cipherrig.build.sources import compiled_files, relative_to_root
 from cipherrig.build.toolchain import BuildFailure, Toolchain
@@ -57,6 +57,7 @@ def compile_objects(
         *recorded_flags(implementation, toolchain),
         *(["-DCIPHERRIG_BARE"] if convention == "bare" else []),
         *(f"-I{directory}" for directory in directories),
+        *assembler_search(directories),
         *("-Wall", "-Wextra", "-g", "-pipe", "-fmax-errors=20"),
     ]
 
@@ -70,9 +71,7 @@ def compile_objects(
             log += toolchain.run([*flags, *anonymous, "-c", f"source/{name}", "-o", f"{number:04}.o"], folder)
             path = folder / f"{number:04}.o"
             symbols |= _inspect(path, name)
-            found = (
-                {} if name.endswith(".c") else settle_alignment(toolchain, [*flags, *anonymous], f"source/{name}", path)
-            )
+            found = settle_alignment(toolchain, [*flags, *anonymous], f"source/{name}", path, directories)
             padding[path.name] = Counter(found) | Counter(inner_padding(path))  # The larger of the two.
         (folder / "objects.json").write_text(json.dumps({"symbols": sorted(symbols), "log": log, "padding": padding}))
         shutil.rmtree(folder / "source")

@@ -15,6 +15,7 @@ from cipherrig.rig.board import Board
 
 _FLASH_ADVICE = (
     "In ctr the round keys are in flash: check that they are read with lpm, pgm_read_* or, in FELICS, READ_ROUND_KEY_*."
+    " Key setup does not run there, so it cannot fill static variables."
 )
 
 
