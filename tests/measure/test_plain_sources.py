@@ -23,6 +23,7 @@ NEEDY_DECRYPT = "char left; void cipher_decrypt(char *block) { block[0] -= left;
 LOOK_UP = "ldi r30, 0; ldi r31, hi8(box); lpm r18, Z; subi r18, 9; movw r30, r24; ld r0, Z; add r0, r18; st Z, r0"
 # Spoils the block unless `inc` reaches its second byte.
 NO_CARRY = "ldd r0, Z+1; inc r30; ld r18, Z; sub r0, r18; movw r30, r24; ld r18, Z; add r18, r0; st Z, r18"
+C_BOX = '__attribute__((section(".text.box"), aligned(256))) const char box[3] = {9};'
 BOX = "box: .byte 9, 0, 0"
 
 
@@ -36,6 +37,9 @@ GOOD = {
     "aligned-behind-a-call": (assembly(f"call 1f; {LOOK_UP}", f"1: ret; .align 8; {BOX}"), (43 + 6, 512 - 49, 6)),
     "aligned-in-progmem": (assembly(LOOK_UP, f'.section .progmem, "a"; .p2align 8; {BOX}', "toy.s"), (43, 253, 6)),
     "aligned-in-ram": (assembly("sts box, r1", ".section .bss; .balign 256; box: .skip 16"), (24 + 4, 0, 6 + 16)),
+    "aligned-in-an-include": (assembly(LOOK_UP, '.include "box.i"') | {"box.i": f".balign 256\n{BOX}\n"}, (43, 469, 6)),
+    "aligned-in-c": (assembly(LOOK_UP) | {"box.c": C_BOX}, (43, 512 - 43, 6)),
+    "directive-in-a-string": (assembly(more='.balign 2; .ascii " .align 8 "'), (24 + 10, 0, 6)),
     "odd-table": (assembly(more=BOX), (24 + 3, 1, 6)),
 }
 BAD = {
@@ -78,3 +82,12 @@ def test_c_may_assert(results):
 def test_code_that_would_work_only_by_luck_fails_with_its_cause(results, name):
     assert results[name, "block"].status == "failed"
     assert BAD[name][1] in results[name, "block"].message
+
+
+def test_a_batch_is_decrypted_only_by_a_routine_that_block_does_not_measure(tmp_path):
+    source = C.format("") + "void cipher_decrypt(char *block, const char *schedule) { block[0] -= schedule[0]; }"
+    served = {"both": '["block", "batch"]', "alone": '["batch"]'}
+    manifests = {name: TOY_MANIFEST.format(extra=f"scenarios = {names}") for name, names in served.items()}
+    folders = [write_folder(tmp_path / name, {"impl.toml": text, "toy.c": source}) for name, text in manifests.items()]
+    both, alone = run(*folders, scenarios=("batch",)).results
+    assert (list(both.operations), list(alone.operations)) == (["setup", "encrypt"], ["setup", "encrypt", "decrypt"])

@@ -115,7 +115,9 @@ class Interface:
         blocks = self._whole_orders(self._manifest.batch_blocks if scenario == "batch" else 1, scenario)
         suffix = "_batch" if scenario == "batch" and (blocks > 1 or "encrypt_batch" in self._defined) else ""
         routines = {"encrypt": self._routine(f"encrypt{suffix}")}
-        if self._decrypts(f"decrypt{suffix}") and (scenario == "block" or f"decrypt{suffix}" in self._defined):
+        # A batch is only encrypted, unless its decryption is a routine that `block` does not measure.
+        only_here = f"decrypt{suffix}" in self._defined and (bool(suffix) or "block" not in self.scenarios())
+        if self._decrypts(f"decrypt{suffix}") and (scenario == "block" or only_here):
             routines["decrypt"] = self._routine(f"decrypt{suffix}")
         return self._keyed(primitive, routines, {"data": blocks * size}, blocks)
 
