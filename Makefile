@@ -16,8 +16,9 @@ setup:
 dev:
 	@scripts/setup dev
 
+# One worker more than there are processors, as many tests wait on a serial port.
 test: dev
-	$(BIN)/pytest -n auto --dist loadfile
+	$(BIN)/pytest -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --dist loadfile
 
 lint: dev
 	$(BIN)/ruff check .
