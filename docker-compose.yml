@@ -8,8 +8,8 @@ services:
     environment:
       CIPHERRIG_CONFIG: /etc/cipherrig/service.toml
       CIPHERRIG_WEBHOOK_URL: ${CIPHERRIG_WEBHOOK_URL:-}
-      # Docker probably blocks bubblewrap. The shipped implementations then still run, every night too, but uploads
-      # and fetched repositories are refused. Set this to 1 to build those with the container as their only sandbox.
+      # Docker probably blocks bubblewrap. Shipped implementations and trusted nightlies then still run, but uploads
+      # are refused. Set this to 1 to build everything with the container as its only sandbox.
       CIPHERRIG_NO_SANDBOX: ${CIPHERRIG_NO_SANDBOX:-0}
     ports:
       - 127.0.0.1:${CIPHERRIG_PORT:-8000}:8000

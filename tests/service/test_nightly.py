@@ -9,10 +9,11 @@ import pytest
 
 from cipherrig.errors import UsageError
 from cipherrig.service import jobs, nightly
+from cipherrig.service.orders import offer_of
 from cipherrig.service.settings import Nightly, read_config
 from cipherrig.store.results import Store
 from service.lab import Server, until
-from support import toy
+from support import toy, virtual_rig
 
 
 def commit(repository):
@@ -104,6 +105,25 @@ def test_a_night_that_cannot_be_measured_is_a_job_in_error_and_reads_nothing_out
         nightly.run(api.hub, name, 1)
         [job] = api.get("/jobs", params={"nightly": name}).json()["items"]
         assert job["state"] == "error" and cause in job["message"]
+
+
+def test_where_no_sandbox_works_only_shipped_and_trusted_nightlies_are_taken(make_api, tmp_path):
+    toy(tmp_path / "lock/toy")
+    commit(tmp_path / "lock")
+    entries = {
+        "shipped": {"selectors": ["prince/reference"]},
+        "trusted": {"repository": str(tmp_path / "lock"), "trusted": True},
+        "plain": {"repository": str(tmp_path / "lock")},
+    }
+    api = make_api(
+        offers=[offer_of(virtual_rig(), "bench", False)],
+        nightly=[{"name": name, "cron": "0 0 * * *", **fields} for name, fields in entries.items()],
+    )
+    for name in entries:
+        nightly.run(api.hub, name, 1)
+    found = {job["nightly"]: job for job in api.get("/jobs").json()["items"]}
+    assert [found[name]["state"] for name in entries] == ["queued", "queued", "error"]
+    assert "trusted = true" in found["plain"]["message"]
 
 
 def test_a_tick_is_passed_over_while_the_last_job_still_waits(make_api):

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -24,6 +25,18 @@ def test_submit_prints_the_table_of_run_and_exits_with_its_status(server, tmp_pa
     arguments = toy(tmp_path / "right", encrypt="nop"), "--scenario", "block"
     changed = cipherrig("submit", *arguments, "--server", server.url, "--wait").stdout.split("Run ")[0]
     assert "+1" in changed and changed == cipherrig("run", *arguments).stdout.split("Run ")[0]
+
+
+def test_only_an_upload_needs_a_sandbox_to_be_reproduced(server, tmp_path, monkeypatch):
+    shipped, upload = server.submit("speck-64-128/fast"), server.submit(toy_upload())
+    server.assert_stored_once(shipped, upload)
+    write_folder(tmp_path, {"bwrap": "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2; exit 1"})
+    (tmp_path / "bwrap").chmod(0o755)
+    monkeypatch.setenv("CIPHERRIG_HOME", str(server.home))
+    assert "the image matches, the figures match" in cipherrig("reproduce", upload).stdout
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    assert "the image matches, the figures match" in cipherrig("reproduce", shipped).stdout
+    assert "the sandbox did not start" in cipherrig("reproduce", upload, status=3).stderr
 
 
 def test_results_carry_the_commit_and_lead_to_their_artifacts(server, tmp_path):

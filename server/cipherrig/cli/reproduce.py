@@ -69,8 +69,11 @@ def _find(store: "Store", name: str) -> list["Result"]:
 
 
 def _was_sandboxed(store: "Store", result: "Result") -> bool:
-    """What came through a server is someone else's code."""
-    statement = "SELECT 1 FROM results JOIN jobs ON jobs.id = run_id WHERE results.id = ?"
+    """What came through a server is someone else's code, unless the server itself trusted it."""
+    statement = """
+        SELECT 1 FROM results JOIN jobs ON jobs.id = run_id
+        WHERE results.id = ? AND json_extract(jobs.work, '$.trusted') IS NOT 1
+    """
     return store.connection.execute(statement, (result.id,)).fetchone() is not None
 
 

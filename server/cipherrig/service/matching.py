@@ -29,7 +29,8 @@ def requirements(boards: Sequence[BoardStatus], choices: Choices, trusted: bool)
         if not matching(able, targets[0], needs):
             raise UsageError(
                 "no sandbox works where the boards are, so only shipped implementations are taken. "
-                "The operator can make bubblewrap work there, or start with --no-sandbox."
+                "The operator can make bubblewrap work there, start with --no-sandbox, "
+                "or give a nightly entry `trusted = true`."
             )
     return targets[0], sorted(set(needs))
 

@@ -71,8 +71,9 @@ def run(hub: Hub, name: str, tick: int) -> None:
                 chosen = _load(entry, Path(folder).resolve(), origin)
         else:
             chosen = resolve(entry.selectors or ("*",), hub.shipped, hub.limits.files)
+        trusted = entry.trusted or entry.repository is None
         with hub.writing() as store:
-            jobs.accept(store, ticket, chosen, entry, entry.repository is None, hub.limits.queued_jobs)
+            jobs.accept(store, ticket, chosen, entry, trusted, hub.limits.queued_jobs)
     except (CipherrigError, OSError, ValueError) as error:
         message = str(error).encode(errors="replace").decode()
         with hub.writing() as store:

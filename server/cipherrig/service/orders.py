@@ -49,7 +49,7 @@ class Work(Message):
     items: tuple[WorkItem, ...]
     choices: Choices
     trusted: bool
-    """Whether all its sources are shipped ones."""
+    """Whether it needs no sandbox: its sources are shipped, or from a repository that the operator trusts."""
 
 
 class Order(Message):

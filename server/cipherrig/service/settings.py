@@ -33,6 +33,7 @@ class Nightly(Choices):
     ref: Line = Field(default="HEAD", min_length=1)
     project: Name | None = None
     selectors: tuple[Line, ...] = ()
+    trusted: bool = False
 
     @field_validator("opt")
     @classmethod
