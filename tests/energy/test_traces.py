@@ -77,7 +77,10 @@ def test_an_interrupted_capture_keeps_what_it_has(tmp_path):
         while time.monotonic() < deadline and not (files[3].exists() and files[3].stat().st_size > 200_000):
             time.sleep(0.05)
         child.send_signal(signal.SIGINT)
-        assert child.wait(60) == 130
+        try:
+            assert child.wait(60) == 130
+        finally:
+            child.kill()
     kept = np.load(files[1])["traces"]
     with trsfile.open(str(files[3]), "r") as exported:
         assert 3 <= len(exported) <= len(kept) <= len(exported) + 1
