@@ -1,4 +1,6 @@
+import itertools
 import random
+import time
 
 import pytest
 
@@ -206,3 +208,11 @@ def test_the_webhook_is_silent_unless_the_default_branch_has_bad_news(store):
     assert payload["alerts"][0]["changes"] == [
         {"figure": "cycles", "against": "previous", "old": 900, "new": 901, "verdict": "regression"}
     ]
+
+
+def test_the_verdicts_of_a_run_share_one_time_however_long_they_take(store, monkeypatch):
+    monkeypatch.setattr(time, "time", itertools.count(1_800_000_000).__next__)
+    store_run(store, *(made_up(name=f"toy/{name}") for name in "abc"), request="all")
+    run = store_run(store, *(made_up(name=f"toy/{name}") for name in "ab"), request="all")
+    statement = "SELECT count(*), count(DISTINCT judged_at) FROM verdict_log WHERE run_id = ?"
+    assert tuple(store.connection.execute(statement, (run,)).fetchone()) == (3, 1)

@@ -41,18 +41,20 @@ def judge_run(connection: sqlite3.Connection, run_id: str) -> None:
     samples = {(each.provenance.origin.project, each.provenance.origin.branch): each for _, each in results}
     for sample in samples.values():
         note_origin(connection, sample.provenance.origin)
+    # One time for the whole run, or the order in which pages list its verdicts would depend on the clock.
+    now = int(time.time())
     for series_id, result in results:
-        _judge_result(connection, run_id, series_id, result)
+        _judge_result(connection, run_id, now, series_id, result)
 
     run = connection.execute("SELECT request, state FROM runs WHERE id = ?", (run_id,)).fetchone()
     for sample in samples.values() if run and run["state"] == "done" else ():
         origin = sample.provenance.origin
         search = {"request": run["request"], "run": run_id, "target": sample.target, "simulated": sample.simulated}
         for series_id, previous_id in connection.execute(_LEFT_OUT, search | origin.model_dump()).fetchall():
-            _add(connection, run_id, series_id, origin, Judgement(verdict="missing"), None, previous_id)
+            _add(connection, run_id, now, series_id, origin, Judgement(verdict="missing"), None, previous_id)
 
 
-def _judge_result(connection: sqlite3.Connection, run_id: str, series_id: int, result: Result) -> None:
+def _judge_result(connection: sqlite3.Connection, run_id: str, now: int, series_id: int, result: Result) -> None:
     origin = result.provenance.origin
     history, limits = find_history(connection, run_id, series_id, result), thresholds(connection, origin.project)
     energy: list[Change] = []
@@ -64,12 +66,13 @@ def _judge_result(connection: sqlite3.Connection, run_id: str, series_id: int, r
     judgement = judge(result, limits, history.previous, history.last_passed, history.baseline, energy)
     # Figures moved since the last pass, so that is where the range of suspect commits starts.
     reference = history.last_passed if judgement.changes else history.previous
-    _add(connection, run_id, series_id, origin, judgement, result.id, reference.id if reference else None)
+    _add(connection, run_id, now, series_id, origin, judgement, result.id, reference.id if reference else None)
 
 
 def _add(
     connection: sqlite3.Connection,
     run_id: str,
+    now: int,
     series_id: int,
     origin: Origin,
     judgement: Judgement,
@@ -85,7 +88,7 @@ def _add(
         "series_id": series_id,
         "result_id": result_id,
         "previous_id": previous_id,
-        "judged_at": int(time.time()),
+        "judged_at": now,
         "git_commit": origin.commit,
         "dirty": origin.dirty,
         "verdict": judgement.verdict,
