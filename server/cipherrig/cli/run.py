@@ -36,22 +36,25 @@ def run(
     as_json: JsonOption = False,
 ) -> None:
     """Build, flash, verify and measure implementations, and store the results."""
-    from cipherrig.cli.progress import ProgressBar
-    from cipherrig.measure.bench import require_energy
-    from cipherrig.measure.local import load_local, name_request, named_toolchain
-    from cipherrig.measure.recording import record_run
-    from cipherrig.measure.tasks import Options
-    from cipherrig.records.result import exit_status
     from cipherrig.rig.description import load_rig
-    from cipherrig.store.earlier import earlier_results
-    from cipherrig.store.results import Store
+    from cipherrig.virtual.board import building_simulator_meanwhile
 
     if bool(selectors) == everything:
         raise UsageError("Name what to run, as in `cipherrig run prince`, or give --all, but not both.")
     rig = load_rig(rig_name, target)
-    if energy:
-        require_energy(rig)
-    implementations = load_local(selectors or [], levels or [])
+    with building_simulator_meanwhile(rig):
+        from cipherrig.cli.progress import ProgressBar
+        from cipherrig.measure.bench import require_energy
+        from cipherrig.measure.local import load_local, name_request, named_toolchain
+        from cipherrig.measure.recording import record_run
+        from cipherrig.measure.tasks import Options
+        from cipherrig.records.result import exit_status
+        from cipherrig.store.earlier import earlier_results
+        from cipherrig.store.results import Store
+
+        if energy:
+            require_energy(rig)
+        implementations = load_local(selectors or [], levels or [])
     options = Options(
         tuple(scenario.value for scenario in scenarios or ()), convention.value, named_toolchain(compiler), energy
     )

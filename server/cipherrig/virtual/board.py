@@ -4,6 +4,8 @@ import contextlib
 import os
 import select
 import subprocess
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -15,7 +17,8 @@ from cipherrig.process import run_tool
 from cipherrig.records.rig import Fault, Rig, VirtualSettings
 
 SOURCES = Path(__file__).parent / "simulator"
-FLAGS = ("-O2", "-D_GNU_SOURCE", "-Wall", "-Wextra")
+# The time goes in libsimavr, so -O2 would only slow the first use down.
+FLAGS = ("-O1", "-D_GNU_SOURCE", "-Wall", "-Wextra")
 
 _TIMEOUT_S = 30
 
@@ -42,6 +45,15 @@ def build_simulator() -> Path:
             )
 
     return cache.entry("simulator", (FLAGS, [path.read_bytes() for path in files]), fill) / "board"
+
+
+@contextlib.contextmanager
+def building_simulator_meanwhile(rig: Rig) -> Iterator[None]:
+    """Hides the compilation that a first use needs behind other work. A failure shows when the board is started."""
+    with ThreadPoolExecutor(1) as pool:
+        if rig.virtual:
+            pool.submit(build_simulator)
+        yield
 
 
 class VirtualBoard:
