@@ -35,7 +35,7 @@ class Objects:
 def recorded_flags(implementation: Implementation, toolchain: Toolchain) -> tuple[str, ...]:
     level, *flags = toolchain.flags
     if implementation.sources.is_felics and "-fno-common" in flags:
-        # Under the GCC 4 of FELICS's day, a header may define a variable, and other files may call an `inline` function.
+        # Under the GCC 4 of its day, a header may define a variable, and other files may call an `inline` function.
         flags = [*(flag for flag in flags if flag != "-fno-common"), "-fcommon", "-fgnu89-inline"]
     return implementation.optimisation or level, *flags, *(f"-D{define}" for define in implementation.manifest.defines)
 
