@@ -1,5 +1,6 @@
 """Where the shipped files and the user's state are."""
 
+import hashlib
 import os
 from pathlib import Path
 
@@ -18,3 +19,8 @@ def home() -> Path:
 
 def results_file() -> Path:
     return home() / "results" / "results.sqlite"
+
+
+def virtual_board_file(rig_name: str, target: str, suffix: str) -> Path:
+    """A rig's name may be too long for a file's, or not fit the locale's encoding."""
+    return home() / "boards" / f"{target}-{hashlib.sha256(rig_name.encode()).hexdigest()[:16]}{suffix}"

@@ -139,6 +139,15 @@ def stored_results():
         return 0
 
 
+def test_a_long_name_in_any_script_suits_a_rig_in_any_locale(tmp_path, monkeypatch):
+    name, rig = "試験台" * 33, tmp_path / "rig.toml"
+    rig.write_bytes((paths.RIGS / "virtual.toml").read_bytes().replace(b'"virtual"', f'"{name}"'.encode()))
+    for variable, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(variable, value)
+    [result] = cipherrig_json("run", toy(tmp_path / "toy"), "--scenario", "block", "--rig", rig)["results"]
+    assert (result["board"], result["status"]) == (name, "passed")
+
+
 def children(pid):
     return [int(each) for path in Path(f"/proc/{pid}/task").glob("*/children") for each in path.read_text().split()]
 

@@ -146,8 +146,9 @@ def test_a_board_that_holds_the_image_is_not_written_again(tmp_path, home):
     rig = virtual_rig(link={"boot_s": 2})
     assert [run(toy(tmp_path), rig=rig).writes for _ in range(2)] == [1, 0]
     # A cell that has gone bad leaves the build id intact.
-    flash = bytearray((home / "boards" / "virtual-atmega128.flash").read_bytes())
+    [flash_file] = home.glob("boards/*.flash")
+    flash = bytearray(flash_file.read_bytes())
     flash[len(flash.rstrip(b"\xff")) - 4] ^= 1
-    (home / "boards" / "virtual-atmega128.flash").write_bytes(flash)
+    flash_file.write_bytes(flash)
     again = run(tmp_path, rig=rig)
     assert (again.writes, again.results[0].status) == (1, "passed")

@@ -17,7 +17,7 @@ _POLL_S = 0.1
 def lock_path(rig: Rig) -> Path:
     """A virtual board belongs to its home. A real one is known by its port, to every user of the machine."""
     if rig.virtual is not None:
-        return paths.home() / "boards" / f"{rig.name}-{rig.chip.target}.lock"
+        return paths.virtual_board_file(rig.name, rig.chip.target, ".lock")
     return Path("/tmp") / f"cipherrig-{cache.digest(os.path.realpath(rig.link.port or ''))[:16]}.lock"
 
 

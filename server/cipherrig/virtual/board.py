@@ -61,7 +61,7 @@ class VirtualBoard:
 
     def __init__(self, rig: Rig, flash_file: Path | None = None, sandboxed: bool = False) -> None:
         settings = rig.virtual or VirtualSettings()
-        flash_file = flash_file or paths.home() / "boards" / f"{rig.name}-{rig.chip.target}.flash"
+        flash_file = flash_file or paths.virtual_board_file(rig.name, rig.chip.target, ".flash")
         flash_file.parent.mkdir(parents=True, exist_ok=True)
         arguments = [rig.chip.target, settings.crystal_hz or rig.chip.clock_hz, rig.link.uart, flash_file]
         arguments += settings.fuses or rig.target.working_fuses
