@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from service.lab import DEADLINE_S, free_port, simulator_pids, slow_toy, toy_upload, until
+from service.lab import DEADLINE_S, Server, free_port, simulator_pids, slow_toy, toy_upload, until
 from support import COMMAND, cipherrig, cipherrig_json, toy, write_folder
 
 CANARY = "canary_7f3a9c_must_not_leak"
@@ -37,6 +37,13 @@ def test_only_an_upload_needs_a_sandbox_to_be_reproduced(server, tmp_path, monke
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
     assert "the image matches, the figures match" in cipherrig("reproduce", shipped).stdout
     assert "the sandbox did not start" in cipherrig("reproduce", upload, status=3).stderr
+
+
+def test_an_upload_with_accents_in_its_file_names_builds_in_an_ascii_locale(lab_home):
+    upload = toy_upload()
+    upload["files"]["chiffré.S"] = upload["files"].pop("toy.S")
+    with Server(lab_home, LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0") as server:
+        server.assert_stored_once(server.submit(upload))
 
 
 def test_results_carry_the_commit_and_lead_to_their_artifacts(server, tmp_path):

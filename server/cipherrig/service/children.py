@@ -20,7 +20,8 @@ class Child:
         with theirs:
             self._process = subprocess.Popen(
                 # -P keeps the current folder off the import path. Only the parent gets Ctrl-C, and stops it.
-                [sys.executable, "-P", "-m", module, str(theirs.fileno())],
+                # The names of uploaded files are UTF-8, whatever the locale.
+                [sys.executable, "-P", "-X", "utf8", "-m", module, str(theirs.fileno())],
                 stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
