@@ -18,7 +18,7 @@ dev:
 
 # One worker more than there are processors, as many tests wait on a serial port.
 test: dev
-	$(BIN)/pytest -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --dist loadfile
+	$(BIN)/pytest -n $$(($$(nproc) + 1)) --dist loadfile
 
 lint: dev
 	$(BIN)/ruff check .
