@@ -51,8 +51,9 @@ class Store:
         """Also gives its results their verdicts."""
         statement = "UPDATE runs SET finished_at = ?, state = ? WHERE id = ?"
         with transaction(self.connection):
-            self.connection.execute(statement, (int(time.time()), state, run_id))
-            judge_run(self.connection, run_id)
+            now = int(time.time())
+            self.connection.execute(statement, (now, state, run_id))
+            judge_run(self.connection, run_id, now)
 
     def add_result(self, run_id: str, position: int, result: Result, artifacts: Mapping[str, bytes]) -> Result:
         """Returns the result with its id."""

@@ -1,7 +1,6 @@
 """Gives every result of a finished run its verdict. `Store.finish_run` calls this, so that no run goes without."""
 
 import sqlite3
-import time
 
 from cipherrig.records.result import Origin, Result
 from cipherrig.records.verdict import Change, Judgement
@@ -32,8 +31,11 @@ _LEFT_OUT = f"""
 """
 
 
-def judge_run(connection: sqlite3.Connection, run_id: str) -> None:
-    """Needs a transaction. A verdict is given once, and later thresholds or baselines leave it as it is."""
+def judge_run(connection: sqlite3.Connection, run_id: str, now: int) -> None:
+    """Needs a transaction. A verdict is given once, and later thresholds or baselines leave it as it is.
+
+    All get the time `now`, or the order in which pages list them would depend on the clock.
+    """
     if connection.execute("SELECT 1 FROM verdicts WHERE run_id = ?", (run_id,)).fetchone():
         return
     statement = "SELECT id, series_id, record FROM results WHERE run_id = ? ORDER BY position"
@@ -41,8 +43,6 @@ def judge_run(connection: sqlite3.Connection, run_id: str) -> None:
     samples = {(each.provenance.origin.project, each.provenance.origin.branch): each for _, each in results}
     for sample in samples.values():
         note_origin(connection, sample.provenance.origin)
-    # One time for the whole run, or the order in which pages list its verdicts would depend on the clock.
-    now = int(time.time())
     for series_id, result in results:
         _judge_result(connection, run_id, now, series_id, result)
 
