@@ -13,6 +13,7 @@ from cipherrig.measure.tasks import Options
 from cipherrig.records.rig import Rig
 from cipherrig.rig.description import load_rig
 
+ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 COMMAND = [sys.executable, "-m", "cipherrig"]
 
 # The toy cipher has a 2-byte block and key, and adds the key's first byte to the block's first byte.

@@ -11,7 +11,7 @@ import pytest
 from cipherrig import paths
 from cipherrig.store.results import Store
 from cipherrig.virtual.board import VirtualBoard
-from support import COMMAND, cipherrig, cipherrig_json, toy, virtual_rig, wait_until_gone
+from support import ASCII_LOCALE, COMMAND, cipherrig, cipherrig_json, toy, virtual_rig, wait_until_gone
 
 CONTRACT = {
     *("implementation", "primitive", "scenario", "convention", "target", "board", "simulated", "standard", "status"),
@@ -142,7 +142,7 @@ def stored_results():
 def test_a_long_name_in_any_script_suits_a_rig_in_any_locale(tmp_path, monkeypatch):
     name, rig = "試験台" * 33, tmp_path / "rig.toml"
     rig.write_bytes((paths.RIGS / "virtual.toml").read_bytes().replace(b'"virtual"', f'"{name}"'.encode()))
-    for variable, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+    for variable, value in ASCII_LOCALE.items():
         monkeypatch.setenv(variable, value)
     [result] = cipherrig_json("run", toy(tmp_path / "toy"), "--scenario", "block", "--rig", rig)["results"]
     assert (result["board"], result["status"]) == (name, "passed")

@@ -14,7 +14,7 @@ from pathlib import Path
 import httpx
 
 from cipherrig import paths
-from support import COMMAND, TOY_MANIFEST, TOY_SOURCE
+from support import COMMAND, TOY_MANIFEST, TOY_SOURCE, write_folder
 
 DEADLINE_S = 180
 
@@ -44,6 +44,13 @@ def rig_file(folder, name, top="", end=""):
     text = (paths.RIGS / "virtual.toml").read_text().replace('name = "virtual"', f'name = "{name}"\n{top}')
     (folder / f"{name}.toml").write_text(text + end)
     return folder / f"{name}.toml"
+
+
+def block_bubblewrap(folder, monkeypatch):
+    """From here on `bwrap` fails, as it does in Docker."""
+    write_folder(folder, {"bwrap": "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2; exit 1"})
+    (folder / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{folder}:{os.environ['PATH']}")
 
 
 def toy_upload(name="toy", encrypt="", more="", **fields):

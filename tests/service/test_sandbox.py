@@ -1,4 +1,3 @@
-import os
 import subprocess
 
 import pytest
@@ -7,6 +6,7 @@ from cipherrig.build import sandbox
 from cipherrig.build.toolchain import BuildFailure, Toolchain
 from cipherrig.errors import ImplementationFault
 from cipherrig.service.worker import make_offer
+from service.lab import block_bubblewrap
 from support import virtual_rig, write_folder
 
 
@@ -53,10 +53,8 @@ def test_a_link_left_in_the_folder_is_refused(tmp_path):
 
 
 def test_a_board_takes_uploads_only_with_a_working_sandbox_or_the_opt_out(tmp_path, monkeypatch):
-    write_folder(tmp_path, {"bwrap": "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2; exit 1"})
-    (tmp_path / "bwrap").chmod(0o755)
     assert "uploads" in make_offer(virtual_rig(), "bench", sandbox=True).tags
-    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    block_bubblewrap(tmp_path, monkeypatch)
     sandbox.sandbox_problem.cache_clear()
     try:
         assert "uploads" not in make_offer(virtual_rig(), "bench", sandbox=True).tags

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import shutil
 import signal
 import subprocess
@@ -10,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from service.lab import DEADLINE_S, Server, free_port, simulator_pids, slow_toy, toy_upload, until
-from support import COMMAND, cipherrig, cipherrig_json, toy, write_folder
+from service.lab import DEADLINE_S, Server, block_bubblewrap, free_port, simulator_pids, slow_toy, toy_upload, until
+from support import ASCII_LOCALE, COMMAND, cipherrig, cipherrig_json, toy, write_folder
 
 CANARY = "canary_7f3a9c_must_not_leak"
 
@@ -30,11 +29,9 @@ def test_submit_prints_the_table_of_run_and_exits_with_its_status(server, tmp_pa
 def test_only_an_upload_needs_a_sandbox_to_be_reproduced(server, tmp_path, monkeypatch):
     shipped, upload = server.submit("speck-64-128/fast"), server.submit(toy_upload())
     server.assert_stored_once(shipped, upload)
-    write_folder(tmp_path, {"bwrap": "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2; exit 1"})
-    (tmp_path / "bwrap").chmod(0o755)
     monkeypatch.setenv("CIPHERRIG_HOME", str(server.home))
     assert "the image matches, the figures match" in cipherrig("reproduce", upload).stdout
-    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    block_bubblewrap(tmp_path, monkeypatch)
     assert "the image matches, the figures match" in cipherrig("reproduce", shipped).stdout
     assert "the sandbox did not start" in cipherrig("reproduce", upload, status=3).stderr
 
@@ -42,7 +39,7 @@ def test_only_an_upload_needs_a_sandbox_to_be_reproduced(server, tmp_path, monke
 def test_an_upload_with_accents_in_its_file_names_builds_in_an_ascii_locale(lab_home):
     upload = toy_upload()
     upload["files"]["chiffré.S"] = upload["files"].pop("toy.S")
-    with Server(lab_home, LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0") as server:
+    with Server(lab_home, **ASCII_LOCALE) as server:
         server.assert_stored_once(server.submit(upload))
 
 
