@@ -92,14 +92,17 @@ def hosted(plan: Plan, host: Unit) -> Unit | None:
 
 
 def place_unit(unit: Unit, address: int) -> Linked:
-    """Links the unit again, at its place in an image."""
+    """Links the unit again, at its place in an image. The cache keeps what was read, as an ELF file is slow to read."""
 
     def fill(folder: Path) -> None:
-        placed = relink(unit, unit.objects, folder, address, strip=True)
-        for scrap in set(folder.iterdir()) - {placed}:
+        linked = unit.objects.toolchain.read(relink(unit, unit.objects, folder, address, strip=True))
+        for scrap in list(folder.iterdir()):
             scrap.unlink()
+        (folder / "flash.bin").write_bytes(linked.flash)
+        (folder / "addresses.json").write_text(json.dumps([linked.symbols, linked.constructors]))
 
-    return unit.objects.toolchain.read(cache.entry("placed", (unit.folder.name, address), fill) / "placed.elf")
+    folder = cache.entry("placed", (unit.folder.name, address), fill)
+    return Linked((folder / "flash.bin").read_bytes(), *json.loads((folder / "addresses.json").read_bytes()))
 
 
 def relink(unit: Unit, objects: Objects, folder: Path, address: int, strip: bool = False) -> Path:

@@ -32,10 +32,13 @@ class Group:
 
 
 class Backlog:
-    """Several boards take from it at once, each in its own thread."""
+    """Several boards take from it at once, each in its own thread.
+
+    The groups with the most tasks go first, so that the run does not end with every board waiting for one of those.
+    """
 
     def __init__(self, groups: Iterable[Group]) -> None:
-        self._groups = list(groups)
+        self._groups = sorted(groups, key=lambda group: -len(group.positions))
         self._changed = threading.Condition()
 
     def add(self, groups: Iterable[Group]) -> None:

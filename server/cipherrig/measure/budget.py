@@ -9,6 +9,8 @@ from cipherrig.records.listener import Listener
 
 BUDGET_CYCLES = 100_000_000
 MIN_TRIALS = 3
+_BETWEEN_SIGNS_S = 0.1
+"""Most calls take less time than it takes to tell of them, and nobody reads faster than this."""
 
 _Item = TypeVar("_Item")
 
@@ -19,7 +21,7 @@ class Budget:
     def __init__(self, listener: Listener | None = None, label: str = "") -> None:
         self._listener, self._label = listener or Listener(), label
         self._cycles = self._calls = 0
-        self._detail = ""
+        self._detail, self._quiet_until = "", 0.0
         self._trials: list[int] = []
         """How many each list gave."""
         self.was_cut_short = False
@@ -27,7 +29,9 @@ class Budget:
     def spend(self, cycles: int) -> None:
         self._cycles += cycles
         self._calls += 1
-        self._listener.activity(f"{self._label}: call {self._calls}{self._detail}")
+        if (now := time.monotonic()) >= self._quiet_until:
+            self._quiet_until = now + _BETWEEN_SIGNS_S
+            self._listener.activity(f"{self._label}: call {self._calls}{self._detail}")
 
     def limit(self, trials: Sequence[_Item]) -> Iterator[_Item]:
         cycles_before, started = self._cycles, time.monotonic()
