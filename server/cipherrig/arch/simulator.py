@@ -4,6 +4,7 @@ import contextlib
 import os
 import select
 import subprocess
+import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Self
@@ -18,6 +19,9 @@ from cipherrig.system.sandbox import confine
 from cipherrig.system.scratch import tool_environment
 
 _TIMEOUT_S = 30
+_ERASED = b"\xff"
+_COMPILING = threading.Lock()
+"""Boards that start together wait for one compilation."""
 
 
 def compile_simulator(sources: Path, flags: Sequence[str], *, libraries: Sequence[str] = (), packages: str) -> Path:
@@ -27,13 +31,15 @@ def compile_simulator(sources: Path, flags: Sequence[str], *, libraries: Sequenc
     def fill(folder: Path) -> None:
         # As one unit it compiles in half the time, and the step loop is inlined.
         (folder / "all.c").write_text("".join(f'#include "{path.name}"\n' for path in files if path.suffix == ".c"))
-        done = run_tool(["cc", *flags, f"-I{sources}", "all.c", *libraries, "-o", "board"], cwd=folder, timeout_s=300)
+        command = ["cc", "-pipe", *flags, f"-I{sources}", "all.c", *libraries, "-o", "board"]
+        done = run_tool(command, cwd=folder, timeout_s=300)
         if check_not_killed("cc", done).returncode:
             raise RigFault(
                 f"the virtual board does not build. It needs: sudo apt-get install {packages}\n{done.stderr[:1000]}"
             )
 
-    return cache.entry("simulator", (flags, [path.read_bytes() for path in files]), fill) / "board"
+    with _COMPILING:
+        return cache.entry("simulator", (flags, [path.read_bytes() for path in files]), fill) / "board"
 
 
 class SimulatorProcess:
@@ -51,7 +57,7 @@ class SimulatorProcess:
         sandboxed: bool,
     ) -> None:
         settings = rig.virtual or VirtualSettings()
-        flash_file = flash_file or paths.virtual_board_file(rig.name, rig.chip.target, ".flash")
+        self._flash_file = flash_file = flash_file or paths.virtual_board_file(rig.name, rig.chip.target, ".flash")
         flash_file.parent.mkdir(parents=True, exist_ok=True)
         with contextlib.ExitStack() as masters, contextlib.ExitStack() as held:
             descriptors: list[int] = []
@@ -114,6 +120,9 @@ class SimulatorProcess:
 
     def power_cycle(self) -> None:
         self.ask("power_cycle")
+
+    def is_blank(self) -> bool:
+        return not self._flash_file.read_bytes().strip(_ERASED)
 
     def erases(self) -> int:
         return int(self.ask("erases")[0])

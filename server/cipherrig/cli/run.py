@@ -24,6 +24,7 @@ from cipherrig.kinds.length_options import parse_lengths
 
 
 def run(
+    context: typer.Context,
     selectors: SelectorsArgument = None,
     everything: Annotated[bool, typer.Option("--all", help="Every shipped implementation.")] = False,
     rig_names: Annotated[
@@ -58,12 +59,12 @@ def run(
     gate = GateOptions(against, comment, junit, limits)
     thresholds = gate.check()
     rig, *more_rigs = (load_rig(name, target) for name in rig_names)
-    with warming_up(rig):
-        from cipherrig.build.toolchain import named_toolchain
-        from cipherrig.cli.progress import ProgressBar
-        from cipherrig.measure.tasks import Options, usual_jobs
-        from cipherrig.records.result import exit_status
-        from cipherrig.runs import run as running
+    context.with_resource(warming_up(rig))
+    from cipherrig.build.toolchain import named_toolchain
+    from cipherrig.cli.progress import ProgressBar
+    from cipherrig.measure.tasks import Options, usual_jobs
+    from cipherrig.records.result import exit_status
+    from cipherrig.runs import run as running
 
     options = Options(
         tuple(map(str, scenarios or ())),

@@ -91,8 +91,7 @@ class Board:
         if not self._checked:
             self.read_chip()
             self.programmer.check_chip()
-            # A blank chip never answers, so wait long only for one that should.
-            self._identity = self._identify() if self._verified else self.harness.identify(self.rig.link.boot_s)
+            self._identity = self._identify() if self._verified else self._identify_if_programmed()
             self._checked = True
 
     def read_chip(self) -> None:
@@ -257,6 +256,10 @@ class Board:
         if identity is None:
             raise NoReply(0)
         return identity
+
+    def _identify_if_programmed(self) -> Identity | None:
+        """A blank chip never answers, so the wait is short. Only a simulator can tell beforehand that it is in vain."""
+        return None if self.simulator and self.simulator.is_blank() else self.harness.identify(self.rig.link.boot_s)
 
     def _holds(self, image: Image) -> bool:
         """The build id alone would not show a bad cell or half a write."""

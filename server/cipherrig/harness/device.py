@@ -89,6 +89,9 @@ class Simulator(Protocol):
     def ask(self, line: str) -> list[str]:
         """Sends one of the simulator's own commands."""
 
+    def is_blank(self) -> bool:
+        """Says whether its flash is all erased."""
+
     def watch(self, address: int) -> None:
         """Starts counting the routine at this address."""
 
