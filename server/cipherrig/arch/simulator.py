@@ -45,7 +45,8 @@ def compile_simulator(sources: Path, flags: Sequence[str], *, libraries: Sequenc
 class SimulatorProcess:
     """Its flash is a file, by default in the home, and lasts from one run to the next.
 
-    `arguments` gives the program's first arguments for that file. The pseudo-terminals' descriptors follow them.
+    `arguments` gives the program's first arguments for that file. Descriptors follow them: those in `shared`, and then
+    the pseudo-terminals'.
     """
 
     def __init__(
@@ -55,17 +56,18 @@ class SimulatorProcess:
         arguments: Callable[[Path], Sequence[object]],
         flash_file: Path | None,
         sandboxed: bool,
+        shared: Sequence[int] = (),
     ) -> None:
         settings = rig.virtual or VirtualSettings()
         self._flash_file = flash_file = flash_file or paths.virtual_board_file(rig.name, rig.chip.target, ".flash")
         flash_file.parent.mkdir(parents=True, exist_ok=True)
         with contextlib.ExitStack() as masters, contextlib.ExitStack() as held:
-            descriptors: list[int] = []
+            descriptors = list(shared)
             for master, slave in os.openpty(), os.openpty():
                 masters.callback(os.close, master)
                 held.callback(os.close, slave)
                 descriptors += master, slave
-            programmer_port, link_port = map(os.ttyname, descriptors[1::2])
+            programmer_port, link_port = map(os.ttyname, descriptors[-3::2])
             command = [str(word) for word in (simulator, *arguments(flash_file), *descriptors)]
             if sandboxed:
                 flash_file.touch()

@@ -59,9 +59,8 @@ class HarnessClient:
     def checksum(self, end: int) -> int:
         """Returns the CRC-16/XMODEM of flash up to `end`."""
         work_s = end * _CHECKSUM_CYCLES_PER_BYTE / self._rig.chip.clock_hz
-        return int.from_bytes(
-            self._link.request("c", struct.pack("<H" if end <= 0xFFFF else "<I", end), work_s=work_s), "little"
-        )
+        request = struct.pack("<H" if end <= 0xFFFF else "<I", end)
+        return int.from_bytes(self._link.request("c", request, reply_bytes=2, work_s=work_s), "little")
 
     def select(self, index: int) -> None:
         self._link.request("s", bytes([index]))
@@ -73,8 +72,8 @@ class HarnessClient:
 
     def read(self, address: int, count: int) -> bytes:
         step = self._payload_bytes - 1
-        requests = (struct.pack("<HB", address + start, min(step, count - start)) for start in range(0, count, step))
-        return b"".join(self._link.request("R", request) for request in requests)
+        pieces = ((address + start, min(step, count - start)) for start in range(0, count, step))
+        return b"".join(self._link.request("R", struct.pack("<HB", start, size), size) for start, size in pieces)
 
     def timed(self, call: Call) -> Reply:
         """Where the timer needs several passes, each starts from the same RAM. The reply has all their readings."""
@@ -106,7 +105,8 @@ class HarnessClient:
         settings = call.repeats, call.paint, call.stack_shift, timer_mode, inline_out
         header = _CALL.pack(call.entry // self._target.code_address_bytes, *arguments, *settings)
         work_s = self._rig.chip.cycle_limit / self._rig.chip.clock_hz
-        reply = self._link.request("t", header + call.input[:inline_in], work_s=work_s, spare_zeros=1)
+        request = header + call.input[:inline_in]
+        reply = self._link.request("t", request, _OUTCOME.size + inline_out, work_s=work_s, spare_zeros=1)
         output = reply[_OUTCOME.size :] + self.read(arguments[0] + inline_out, call.output_bytes - inline_out)
         timer, stack_top, stack_lowest, broken_guard, clobbered = _OUTCOME.unpack_from(reply)
         return Reply(timer, stack_top, stack_lowest, broken_guard, clobbered, output)

@@ -1,7 +1,6 @@
 """Requests and replies over the serial port. A reply counts only with the right CRC and sequence number."""
 
 import contextlib
-import select
 import termios
 import time
 from collections.abc import Iterator
@@ -15,9 +14,14 @@ from cipherrig.harness.frames import decode_reply, encode_request
 from cipherrig.records.rig import LinkSettings
 
 _FLOOD_BYTES = 1024
+_FRAMING_BYTES = 12
+"""A reply takes this many on the wire beside its content, with its sequence number and the status that follows it."""
+_READ_S = 0.02
+"""A read that gets fewer bytes than it asked for ends after this."""
 _ROUND_TRIP_BITS = 10 * 2 * 260
 _ADAPTER_BURST_BYTES = 58
 """A ChipWhisperer queues what it is sent with no flow control. NewAE's library lets this many bytes wait there."""
+_PORT_ERRORS = OSError, termios.error, ValueError
 _REFUSALS = {1: "an unknown command", 2: "a bad CRC", 4: "a bad length", 5: "a stray zero", 0x10: "no such slot"}
 
 
@@ -38,12 +42,14 @@ class Link:
                 self._port.close()
         self._port, self._pending, self.late_sequence = None, b"", None
 
-    def request(self, command: str, payload: bytes, *, work_s: float = 0, spare_zeros: int = 0) -> bytes:
+    def request(
+        self, command: str, payload: bytes, reply_bytes: int = 0, *, work_s: float = 0, spare_zeros: int = 0
+    ) -> bytes:
         """`work_s` is how long the chip may compute. `spare_zeros` is how many lone zeros precede the reply."""
         request = self._send(command, payload)
         timeout_s = work_s + self._settings.timeout_s + _ROUND_TRIP_BITS / self._settings.baud
         reply, stray_bytes = None, -spare_zeros
-        for frame in self._frames(timeout_s):
+        for frame in self._frames(timeout_s, spare_zeros + reply_bytes + _FRAMING_BYTES):
             kind, content = decode_reply(frame) or (0, b"")
             if kind == ord("r") and content[:1] == bytes([request]):
                 reply = content[1:]
@@ -80,41 +86,53 @@ class Link:
         # The leading zero ends any half frame that the board still holds.
         content = b"\0" + encode_request(ord(command), self._sequence, payload)
         step = _ADAPTER_BURST_BYTES if self.adapter else len(content)
-        with self._open_port() as port:
+        try:
+            port = self._open_port()
             for start in range(0, len(content), step):
                 if start:
                     time.sleep(10 * step / self._settings.baud)
-                port.write(content[start : start + step])
+                unsent = content[start : start + step]
+                while unsent:
+                    unsent = unsent[port.write(unsent) :]
+        except _PORT_ERRORS as error:
+            raise self._unusable(error) from None
         return self._sequence
 
-    def _frames(self, timeout_s: float) -> Iterator[bytes]:
+    def _frames(self, timeout_s: float, expected_bytes: int = 0) -> Iterator[bytes]:
+        """Asking for all the expected bytes at once takes the fewest system calls, of which a run makes very many."""
         deadline = time.monotonic() + timeout_s
         while True:
             while b"\0" in self._pending or len(self._pending) > _FLOOD_BYTES:
                 frame, _, self._pending = self._pending.partition(b"\0")
                 yield frame
-            if (left_s := deadline - time.monotonic()) <= 0:
+            if time.monotonic() >= deadline:
                 return
-            with self._open_port() as port:
-                if select.select([port], [], [], left_s)[0]:
-                    self._pending += port.read(4096)
+            try:
+                port = self._open_port()
+                received = port.read(expected_bytes if expected_bytes > 0 else port.in_waiting or 1)
+            except _PORT_ERRORS as error:
+                raise self._unusable(error) from None
+            self._pending += received
+            expected_bytes -= len(received)
 
-    @contextlib.contextmanager
-    def _open_port(self) -> Iterator[serial.Serial]:
-        """Opens by name each time after a close, since a replugged adapter can be another device."""
-        settings = self._settings
-        try:
-            if self._port is None:
-                port = serial.Serial(None, settings.baud, timeout=0, write_timeout=settings.timeout_s)
-                port.port = self.adapter.serial_port() if self.adapter else settings.port
-                port.dtr = self._asserts_dtr
-                port.open()
-                self._port = port
-                time.sleep(settings.open_delay_s)
-            yield self._port
-        except (OSError, termios.error, ValueError) as error:
-            self.close()
-            raise RigFault(
-                f"cannot use the serial port {settings.port}: {error}. "
-                "Check the cable, link.port, and that you are in the dialout group."
-            ) from None
+    def _open_port(self) -> serial.Serial:
+        """Opens by name each time after a close, since a replugged adapter can be another device.
+
+        Writes never wait. A request is far smaller than a port's buffer, so only a stuck port refuses one.
+        """
+        if self._port is None:
+            settings = self._settings
+            port = serial.Serial(None, settings.baud, timeout=_READ_S, write_timeout=0)
+            port.port = self.adapter.serial_port() if self.adapter else settings.port
+            port.dtr = self._asserts_dtr
+            port.open()
+            self._port = port
+            time.sleep(settings.open_delay_s)
+        return self._port
+
+    def _unusable(self, error: Exception) -> RigFault:
+        self.close()
+        return RigFault(
+            f"cannot use the serial port {self._settings.port}: {error}. "
+            "Check the cable, link.port, and that you are in the dialout group."
+        )

@@ -1,5 +1,8 @@
 """Starts a virtual AVR: the C program in simulator/."""
 
+import fcntl
+import mmap
+import os
 from pathlib import Path
 
 from cipherrig.arch.avr.chips import chip_of, link_uart, unused_pins
@@ -10,6 +13,7 @@ SOURCES = Path(__file__).parent / "simulator"
 # The time goes in libsimavr, so -O2 would only slow the first use down.
 FLAGS = ("-O1", "-D_GNU_SOURCE", "-Wall", "-Wextra")
 
+_SUMMARY_BYTES = 4
 _STK500V1_FLASH_BYTES = 128 * 1024
 """A bootloader for a chip with more flash speaks STK500v2."""
 
@@ -24,7 +28,19 @@ class VirtualBoard(SimulatorProcess):
         crystal_hz = 0 if rig.is_clocked_by_chipwhisperer else settings.crystal_hz or rig.chip.clock_hz
         chip = _model(rig), crystal_hz, link_uart(rig)
         fuses = settings.fuses or chip_of(rig).fuses.working
-        super().__init__(rig, build_simulator(), lambda flash: [*chip, flash, *fuses], flash_file, sandboxed)
+        with os.fdopen(os.memfd_create("summary", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING), "r+b") as memory:
+            memory.truncate(_SUMMARY_BYTES)
+            fcntl.fcntl(memory, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK)  # Reading a shrunk mapping would kill us.
+            self.summary = mmap.mmap(memory.fileno(), _SUMMARY_BYTES)
+            """The memory that simulator/monitor.c shares."""
+            shared = [memory.fileno()]
+            super().__init__(
+                rig, build_simulator(), lambda flash: [*chip, flash, *fuses], flash_file, sandboxed, shared
+            )
+
+    def close(self) -> None:
+        super().close()
+        self.summary.close()
 
 
 def _model(rig: Rig) -> str:

@@ -138,6 +138,7 @@ extern struct monitor {
     bool inside;
 } monitor;
 
+void monitor_open(int summary_file);
 void monitor_start(char *numbers);
 bool monitor_needs(uint16_t opcode);
 void monitor_before(uint32_t pc);

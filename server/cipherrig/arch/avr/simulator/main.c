@@ -1,8 +1,8 @@
-/* Usage: board MODEL CRYSTAL_HZ UART FLASH_FILE LOW_FUSE HIGH_FUSE EXTENDED_FUSE MASTER SLAVE MASTER SLAVE
+/* Usage: board MODEL CRYSTAL_HZ UART FLASH_FILE LOW_FUSE HIGH_FUSE EXTENDED_FUSE SUMMARY MASTER SLAVE MASTER SLAVE
  *
- * The last four are the descriptors of two pseudo-terminals: the programmer's, then the UART's. The parent opens them,
- * so that a board in a sandbox needs no /dev/pts. It prints "ok", answers each line of standard input with one line,
- * and exits when that input closes, so that it never outlives its parent. */
+ * The last five are descriptors: of the monitor's shared memory, the programmer's pseudo-terminal and the UART's. The
+ * parent opens them, so that a board in a sandbox needs no /dev/pts. It prints "ok", answers each line of standard input
+ * with one line, and exits when that input closes, so that it never outlives its parent. */
 #include <err.h>
 #include <poll.h>
 #include <signal.h>
@@ -111,7 +111,7 @@ static void read_control(void)
 
 int main(int count, char **arguments)
 {
-    if (count != 9 + FUSES || !(chip.model = model_read(arguments[1])))
+    if (count != 10 + FUSES || !(chip.model = model_read(arguments[1])))
         errx(2, "usage: board MODEL CRYSTAL_HZ UART FLASH_FILE LOW_FUSE HIGH_FUSE EXTENDED_FUSE DESCRIPTOR...");
     /* Ctrl-C reaches the whole process group, and the parent decides when its board ends. */
     signal(SIGINT, SIG_IGN);
@@ -120,8 +120,9 @@ int main(int count, char **arguments)
         chip.fuses[i] = strtoul(arguments[5 + i], NULL, 0);
     chip_open(arguments[4]);
     char **descriptors = arguments + 5 + FUSES;
-    pty_adopt(&programmer_pty, atoi(descriptors[0]), atoi(descriptors[1]));
-    pty_adopt(&uart_pty, atoi(descriptors[2]), atoi(descriptors[3]));
+    monitor_open(atoi(descriptors[0]));
+    pty_adopt(&programmer_pty, atoi(descriptors[1]), atoi(descriptors[2]));
+    pty_adopt(&uart_pty, atoi(descriptors[3]), atoi(descriptors[4]));
     uart_attach(atoi(arguments[3]));
     chip_reset(chip.avr->reset_flags.porf);
     puts("ok");

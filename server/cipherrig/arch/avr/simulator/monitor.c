@@ -1,8 +1,10 @@
 /* Follows the code under test for what the chip cannot see of itself: how low its stack pointer goes, and the first
  * instruction that goes astray. It only takes notes, so the chip behaves as it would without it. */
+#include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "board.h"
 
@@ -17,7 +19,7 @@ struct monitor monitor;
 
 static uint8_t owners[0x10000];
 static unsigned stack_floor, stack_argument_bytes, watchdog;
-static uint16_t entered_at, depth;
+static uint16_t entered_at;
 static uint32_t watchdog_pc;
 static unsigned written_halves;
 static avr_cycle_count_t half_written_at;
@@ -25,6 +27,17 @@ static struct {
     const char *kind;
     uint32_t pc, address;
 } incident;
+/* The host shares this memory, so that it need not ask about a call that went well. Either side may clear the depth. */
+static struct {
+    uint16_t depth;    /* of the stack, below the return address */
+    uint16_t has_more; /* for monitor_print to tell */
+} *summary;
+
+void monitor_open(int summary_file)
+{
+    if ((summary = mmap(NULL, sizeof *summary, PROT_READ | PROT_WRITE, MAP_SHARED, summary_file, 0)) == MAP_FAILED)
+        err(1, "the monitor's summary");
+}
 
 static inline uint16_t pair(unsigned low)
 {
@@ -58,7 +71,7 @@ void monitor_start(char *numbers)
     monitor.inside = false;
     core_forget_stretches();
     incident.kind = NULL;
-    depth = 0;
+    summary->depth = 0;
 }
 
 static void measure_depth(uint32_t pc)
@@ -66,10 +79,10 @@ static void measure_depth(uint32_t pc)
     uint16_t now = entered_at - pair(R_SPL);
 
     /* A routine may pop its return address, and read its arguments that way. */
-    if (now > depth && (uint16_t)-now > chip.avr->address_size + stack_argument_bytes) {
-        depth = now;
-        if (depth + stack_floor > entered_at + 1u)
-            note("stack", pc, depth + chip.avr->address_size);
+    if (now > summary->depth && (uint16_t)-now > chip.avr->address_size + stack_argument_bytes) {
+        summary->depth = now;
+        if (now + stack_floor > entered_at + 1u)
+            note("stack", pc, now + chip.avr->address_size);
     }
 }
 
@@ -89,6 +102,7 @@ void monitor_cross(uint32_t from)
     } else if (pc != return_address) {
         note("jump", from, pc);
     }
+    summary->has_more = monitor.inside || incident.kind;
 }
 
 static void check_store(uint32_t pc, uint16_t address)
@@ -153,9 +167,9 @@ void monitor_note_stop(const char *kind, uint32_t pc)
 void monitor_print(void)
 {
     monitor_note_stop("hang", chip.avr->pc);
-    printf(" %u", depth + chip.avr->address_size);
+    printf(" %u", summary->depth + chip.avr->address_size);
     if (incident.kind)
         printf(" %s %u %u", incident.kind, incident.pc, incident.address);
     incident.kind = NULL;
-    depth = 0;
+    summary->depth = 0;
 }
