@@ -16,7 +16,7 @@ from cipherrig.system.process import usable_cores
 from cipherrig.system.scratch import scratch_folder
 
 RELEASE = "f24eae2"
-ROUNDS = 3
+ROUNDS = 5
 
 
 def command(package: Path, home: Path, *arguments: str) -> str:
