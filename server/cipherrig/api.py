@@ -20,7 +20,7 @@ from cipherrig.records.manifest import Convention
 from cipherrig.records.result import Result, exit_status
 from cipherrig.records.rig import Rig
 from cipherrig.report.export import choose_format, export
-from cipherrig.report.export.data import flat_row
+from cipherrig.report.export.data import flat_rows
 from cipherrig.rig.rig_file import load_rig
 from cipherrig.runs import run as running
 from cipherrig.store.results import Store
@@ -64,7 +64,7 @@ class Run:
 
     def rows(self) -> list[dict[str, str | int | float | bool | None]]:
         """One flat dictionary for each result, with the columns of the CSV export, as a data frame takes them."""
-        return [flat_row(result) for result in self.results]
+        return flat_rows(self.results)
 
     def export(self, path: str | os.PathLike[str], *, chart: str | None = None) -> None:
         """Writes what `cipherrig export` would, in the format that the suffix names. It warns of what a plot omits."""

@@ -103,3 +103,11 @@ def test_a_folder_with_a_shipped_name_is_marked(file_format):
     origin = RESULTS[0].provenance.origin.model_copy(update={"project": "local", "folder": "/lab/tiny"})
     result = with_provenance(changed(RESULTS[0], implementation="aes-128/tiny"), origin=origin)
     assert "aes-128/tiny (own folder)" in text([result], file_format)
+
+
+@pytest.mark.parametrize("file_format", ["csv", "latex", "markdown", "junit"])
+def test_namesakes_are_told_apart_by_their_projects(file_format):
+    origins = [RESULTS[0].provenance.origin.model_copy(update={"project": name}) for name in ("ours", "theirs")]
+    written = text([with_provenance(RESULTS[0], origin=origin) for origin in origins], file_format)
+    assert re.findall(r"a/x \((\w+)\)", written)[:1] == ["ours"]
+    assert "a/x (theirs)" in written

@@ -16,9 +16,12 @@ from cipherrig.report.export.method_text import method, printable
 Row = dict[str, str | int | float | bool | None]
 
 
-def flat_row(result: Result) -> Row:
-    """Every result has the same keys."""
+def flat_rows(results: Sequence[Result]) -> list[Row]:
+    """Every result has the same keys, and a label that tells it from its namesakes among the others."""
+    return [_flat_row(result, label) for result, label in zip(results, labels(results), strict=True)]
 
+
+def _flat_row(result: Result, label: str) -> Row:
     def take(record: object, names: str) -> Row:
         return {name: getattr(record, name, None) for name in names.split()}
 
@@ -41,14 +44,14 @@ def flat_row(result: Result) -> Row:
         **take(provenance.origin, "project branch commit dirty"),
         **take(provenance, "source_hash image_hash compiler compiler_path flags clock_hz supply_volts chip_variant"),
         **take(provenance, "cipherrig_version harness_version"),
-        "label": labels([result])[0],
+        "label": label,
         "operations": " ".join(f"{name}={count}" for name, count in counts.items()),
         "secret_branches": len(result.audit.secret_branches) if result.audit else None,
     }
 
 
 def as_csv(results: Sequence[Result]) -> str:
-    rows, file = [flat_row(result) for result in results], io.StringIO()
+    rows, file = flat_rows(results), io.StringIO()
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(rows[0] if rows else ())
     writer.writerows([_inert(cell) if isinstance(cell, str) else cell for cell in row.values()] for row in rows)
@@ -71,11 +74,11 @@ def as_junit(results: Sequence[Result]) -> str:
     totals = {"name": "cipherrig", **{name: str(count) for name, count in counts.items()}}
     root = ElementTree.Element("testsuites", totals)
     suite = ElementTree.SubElement(root, "testsuite", totals)
-    for result, label in zip(results, labels(results), strict=True):
+    for result, row in zip(results, flat_rows(results), strict=True):
         name = f"{result.scenario}, {result.convention}, {result.target}" + ", simulated" * result.simulated
-        case = ElementTree.SubElement(suite, "testcase", classname=label, name=name)
+        case = ElementTree.SubElement(suite, "testcase", classname=str(row["label"]), name=name)
         properties = ElementTree.SubElement(case, "properties")
-        for key, value in flat_row(result).items():
+        for key, value in row.items():
             if value not in (None, "") and key != "message":
                 ElementTree.SubElement(properties, "property", name=key, value=str(value))
         if result.status != "passed":
