@@ -3,55 +3,72 @@
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
 from cipherrig.records.implementation import Sources
 from cipherrig.sources.selection import relative_to_manifest
 
+
+@dataclass(frozen=True)
+class _Mend:
+    """`{}` stands for the name that the tool's message gave."""
+
+    in_code: str
+    in_manifest: str = ""
+    """This is left out for a folder in another tool's format, which has no manifest."""
+
+    def text(self, sources: Sources, name: str = "") -> str:
+        return f"{self.in_code} {self.in_manifest if sources.has_own_manifest else ''}".format(name).strip()
+
+
 _MAX_WARNINGS = 8
+_LIST_ITS_FILE = "Add its file to `sources`."
 _HARMLESS = ("[-Wunused-", "[-Wsign-compare]", "[-Wmissing-field-initializers]")
 _OTHER_DIALECTS = {
-    r"pseudo-op: `\.(def|undef|cseg|dseg|eseg|db|dw|device|endmacro|message|listmac)'|\w+def\.inc|`(low|high)'": (
+    r"pseudo-op: `\.(def|undef|cseg|dseg|eseg|db|dw|device|endmacro|message|listmac)'|\w+def\.inc|`(low|high)'": _Mend(
         "This is the syntax of Atmel's assembler (avrasm2 or avra), and cipherrig uses the GNU assembler. Write "
         "`#define NAME r18` for .def, .text for .cseg, .byte for .db, and lo8() and hi8() for low() and high(). "
         "Include <avr/io.h>, and make each routine .global."
     ),
-    r"unknown opcode `(rseg|public|extern|name|module|aseg)'": (
+    r"unknown opcode `(rseg|public|extern|name|module|aseg)'": _Mend(
         "This is the syntax of IAR's assembler. For the GNU assembler, write .text for RSEG and .global for PUBLIC."
     ),
-    r"pseudo-op: `\.(thumb|syntax|cpu|intel_syntax|option)\w*'|unknown opcode `(movq|movl|pushq|ldr|section)'": (
-        "This assembly is for another processor. List only the files for this chip in `sources`."
+    r"pseudo-op: `\.(thumb|syntax|cpu|intel_syntax|option)\w*'|unknown opcode `(movq|movl|pushq|ldr|section)'": _Mend(
+        "This assembly is for another processor.", "List only the files for this chip in `sources`."
     ),
 }
 _MENDS = {
-    r"multiple definition of `([^']+)'": (
-        "{} is defined twice. If it is a variable in a header, declare it extern there and define it in one file. "
-        'Or add cflags = ["-fcommon"]. If two files are alternatives, list one of them in `sources`.'
+    r"multiple definition of `([^']+)'": _Mend(
+        "{} is defined twice. If it is a variable in a header, declare it extern there and define it in one file.",
+        'Or add cflags = ["-fcommon"]. If two files are alternatives, list one of them in `sources`.',
     ),
     r"undefined reference to `(millis|micros|delay\w*|yield|random\w*|Serial|Print|(?:digital|analog)\w+|pinMode)\b": (
-        "{} is part of the Arduino core, which does not run beside the harness. Leave that call out."
+        _Mend("{} is part of the Arduino core, which does not run beside the harness. Leave that call out.")
     ),
     r"error: '(String|Serial\d|EEPROM|B[01]{4,8})' (?:does not name a type|was not declared|has not been declared)": (
-        "{} is part of the Arduino core, and not of cipherrig's <Arduino.h>. Leave out the code that needs it."
+        _Mend("{} is part of the Arduino core, and not of cipherrig's <Arduino.h>. Leave out the code that needs it.")
     ),
-    r"undefined reference to `(operator new)": "{} needs a heap, and there is none. Make the object static.",
-    r"error: conflicting (?:types for|declaration of C function) '(?:void )?(\w+)(?s:.*)cipherrig\.h:": (
+    r"undefined reference to `(operator new)": _Mend("{} needs a heap, and there is none. Make the object static."),
+    r"error: conflicting (?:types for|declaration of C function) '(?:void )?(\w+)(?s:.*)cipherrig\.h:": _Mend(
         "Give {} the types that cipherrig.h has, with their `const`, or do not include that header."
     ),
-    r"undefined reference to `([\w:]+)\(": (
-        '{} is not defined. Add its file to `sources`. If it is in C or assembly, declare it extern "C" for C++.'
+    r"undefined reference to `([\w:]+)\(": _Mend(
+        '{} is not defined. If it is in C or assembly, declare it extern "C" for C++.', _LIST_ITS_FILE
     ),
-    r"undefined reference to `(\w+)'": (
-        '{} is not defined. Add its file to `sources`. It must be .global in assembly and extern "C" in C++, '
-        "and an `inline` function in C must be static."
+    r"undefined reference to `(\w+)'": _Mend(
+        '{} is not defined. It must be .global in assembly and extern "C" in C++, '
+        "and an `inline` function in C must be static.",
+        _LIST_ITS_FILE,
     ),
-    r"cannot find (-l\S+)": "In place of {}, list the library's .a file in `sources`.",
-    r"fatal error: (c(?:std\w+|string|math|limits|assert)|array|vector|string|iostream|algorithm): No such": (
+    r"cannot find (-l\S+)": _Mend("", "In place of {}, list the library's .a file in `sources`."),
+    r"fatal error: (c(?:std\w+|string|math|limits|assert)|array|vector|string|iostream|algorithm): No such": _Mend(
         "<{}> is part of the C++ library, which this compiler lacks. Use C's headers, such as <stdint.h>."
     ),
-    r"(stray) '\\\d+' in program": "Retype the {} character: it is a quotation mark or a space from a word processor.",
+    r"(stray) '\\\d+' in program": _Mend(
+        "Retype the {} character: it is a quotation mark or a space from a word processor."
+    ),
 }
 _ASKS_FOR_ARDUINO = re.compile(rb"#[ \t]*(?:el)?if[^\n]{0,200}\bARDUINO\b")
-_MANIFEST_KEYS = re.compile("`sources`|cflags")
 _MISSING_FILE = re.compile(r"fatal error: (.+): No such file|can't open (.+) for reading|file not found: (.+)")
 
 
@@ -71,21 +88,22 @@ def in_own_paths(log: str, sources: Sources, objects: Mapping[str, str]) -> str:
 
 
 def advise(log: str, sources: Sources) -> str:
-    advice = next(_advice(log, sources), "")
-    if sources.has_own_manifest:
-        return (advice + _arduino_advice(sources)).strip()
-    return " ".join(sentence for sentence in re.split(r"(?<=\.) ", advice) if not _MANIFEST_KEYS.search(sentence))
+    return (next(_advice(log, sources), "") + _arduino_advice(sources)).strip()
 
 
 def _advice(log: str, sources: Sources) -> Iterator[str]:
-    yield from (advice for pattern, advice in _OTHER_DIALECTS.items() if re.search(pattern, log, re.IGNORECASE))
-    yield from (mend.format(found[1]) for pattern, mend in _MENDS.items() if (found := re.search(pattern, log)))
+    for pattern, mend in _OTHER_DIALECTS.items():
+        if re.search(pattern, log, re.IGNORECASE):
+            yield mend.text(sources)
+    for pattern, mend in _MENDS.items():
+        if found := re.search(pattern, log):
+            yield mend.text(sources, found[1])
     if missing := _MISSING_FILE.search(log):
         yield _missing_file_advice(next(filter(None, missing.groups())), sources)
 
 
 def _arduino_advice(sources: Sources) -> str:
-    if not any(_ASKS_FOR_ARDUINO.search(content) for content in sources.files.values()):
+    if not sources.has_own_manifest or not any(_ASKS_FOR_ARDUINO.search(content) for content in sources.files.values()):
         return ""
     return ' The code tests ARDUINO, which its IDE defines. If you have not, add defines = ["ARDUINO=10819"].'
 
