@@ -3,6 +3,7 @@
 import pytest
 
 from cipherrig.errors import UsageError
+from cipherrig.measure.backlog import Backlog, Group
 from cipherrig.measure.pipeline import measure
 from cipherrig.measure.tasks import Options
 from cipherrig.sources.catalog import select
@@ -57,3 +58,8 @@ def test_a_board_that_is_lost_leaves_its_share_to_the_others(toys):
 def test_rigs_that_cannot_share_a_run_are_refused(toys, other):
     with pytest.raises(UsageError, match="--rig: "):
         shared(toys, virtual_rig(), more_rigs=(virtual_rig(**other),))
+
+
+def test_the_image_with_the_most_tasks_is_measured_first():
+    backlog = Backlog([Group([0]), Group([1, 2, 3]), Group([4, 5])])
+    assert [list(share) for _, share in backlog.groups(True, lambda: None)] == [[1, 2, 3], [4, 5], [0]]

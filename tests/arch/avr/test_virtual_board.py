@@ -44,6 +44,13 @@ def test_the_harness_runs_only_with_fit_fuses_and_then_idles():
         assert_idle(virtual)
 
 
+def test_a_board_is_blank_until_it_is_written():
+    with VirtualBoard(virtual_rig()) as virtual:
+        assert virtual.is_blank()
+        programmer(virtual).write(b"\xff" * 300 + b"\xfe")
+        assert not virtual.is_blank()
+
+
 def test_a_blank_board_idles():
     with VirtualBoard(virtual_rig()) as virtual:
         assert_idle(virtual)
