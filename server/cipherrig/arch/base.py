@@ -51,7 +51,8 @@ class Architecture(ABC):
     ) -> AbstractContextManager[Device]:
         """Opens the board, after starting it if it is virtual.
 
-        A programmer inherits `lock`. A virtual board keeps its flash in `flash_file`, or by default in the home.
+        A programmer inherits `lock`. A virtual board keeps its flash in the home. With a `flash_file` it is instead a
+        passing copy, which has no injected faults.
         """
 
     def secret_tracker(self) -> Callable[[Simulator], SecretTracker]:

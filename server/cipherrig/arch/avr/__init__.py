@@ -50,7 +50,10 @@ class Avr(Architecture):
     ) -> Iterator[Device]:
         with contextlib.ExitStack() as stack:
             simulator = stack.enter_context(VirtualBoard(rig, flash_file, sandboxed)) if rig.virtual else None
-            board = avr_board(simulator.rig if simulator else rig, lock, listener.flash_write, simulator)
+            # avrdude takes three system calls for each byte that it reads back, and a copy has no bad cell to find.
+            board = avr_board(
+                simulator.rig if simulator else rig, lock, listener.flash_write, simulator, not flash_file
+            )
             yield stack.enter_context(contextlib.closing(board))
 
     def secret_tracker(self) -> Callable[[Simulator], SecretTracker]:
@@ -86,9 +89,10 @@ def avr_board(
     lock: int | None = None,
     on_write: Callable[[int], None] = lambda _: None,
     simulator: Simulator | None = None,
+    reads_back: bool = True,
 ) -> Board:
-    chip = chip_of(rig)
-    return Board(rig, chip, Avrdude(rig, lock), AvrProcessor(chip), TIMERS[chip.timer], on_write, simulator)
+    chip, programmer = chip_of(rig), Avrdude(rig, lock, reads_back)
+    return Board(rig, chip, programmer, AvrProcessor(chip), TIMERS[chip.timer], on_write, simulator)
 
 
 ARCHITECTURE = Avr()

@@ -34,8 +34,9 @@ _QUOTED_LINES = 8
 
 
 class Avrdude(AvrProgrammer):
-    def __init__(self, rig: Rig, lock: int | None = None) -> None:
+    def __init__(self, rig: Rig, lock: int | None = None, reads_back: bool = True) -> None:
         super().__init__(rig)
+        self._reads_back = reads_back
         self._settings = rig.programmer
         self._port = rig.programmer.port or (rig.link.port if rig.programmer.bootloader_bytes else None)
         self._keep_open = [] if lock is None else [lock]
@@ -69,12 +70,13 @@ class Avrdude(AvrProgrammer):
             raise ValueError(f"an image of {len(content)} bytes")
         timeout_s = self._settings.timeout_s + len(content) / self._settings.slowest_bytes_per_s
         # A bootloader erases page by page, and the Mega's refuses to erase the chip.
-        no_erase = ["-D"] if self._settings.bootloader_bytes else []
+        options = ["-D"] if self._settings.bootloader_bytes else []
+        options += [] if self._reads_back else ["-V"]
         is_marked = self._settings.kind == "wiring" and _MONITOR_MARK in content
         with scratch_folder() as folder:
             (folder / "image.bin").write_bytes(content)
             # The format is given, so a colon in the folder's name cannot be taken for its separator.
-            self._run([*no_erase, "-U", f"flash:w:{folder}/image.bin:r"], timeout_s, _MONITOR if is_marked else "")
+            self._run([*options, "-U", f"flash:w:{folder}/image.bin:r"], timeout_s, _MONITOR if is_marked else "")
 
     def _run(self, arguments: Sequence[str], timeout_s: float, if_silent: str = "") -> str:
         if_silent = if_silent or self._silence()
