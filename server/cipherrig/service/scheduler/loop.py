@@ -15,6 +15,7 @@ from cipherrig.service.workflows.follow_up import follow_up
 from cipherrig.service.workflows.outbox import Outbox
 
 _TICK_S = 1.0
+_AFTER_FAILURE_S = 5.0
 _TRIES = 8
 _UPKEEP = engine.Schedule("upkeep", "", "17 * * * *")
 
@@ -41,8 +42,9 @@ def running(server: ServerState) -> Iterator[None]:
 
     engine.start(server.settings.database_url, engine.SERVER_QUEUE, handlers, [*nights, _UPKEEP])
     engine.enqueue(engine.Task(engine.SERVER_QUEUE, "upkeep", f"upkeep:{secrets.token_hex(6)}"))
-    steps = {server.changed: decide, decided: outbox.deliver}
-    loops = [threading.Thread(target=_repeat, args=(server, step, wake), daemon=True) for wake, step in steps.items()]
+    # Each tick's decision wakes the outbox, so that needs its own timer only while deciding fails.
+    steps = {server.changed: (decide, _TICK_S), decided: (outbox.deliver, _AFTER_FAILURE_S)}
+    loops = [threading.Thread(target=_repeat, args=(server, wake, *step), daemon=True) for wake, step in steps.items()]
     for loop in loops:
         loop.start()
     try:
@@ -61,7 +63,7 @@ def _upkeep(server: ServerState) -> None:
     engine.forget_old_tasks()
 
 
-def _repeat(server: ServerState, step: Callable[[], None], wake: threading.Event) -> None:
+def _repeat(server: ServerState, wake: threading.Event, step: Callable[[], None], pause_s: float) -> None:
     while not server.stopping.is_set():
         wake.clear()
         try:
@@ -69,5 +71,5 @@ def _repeat(server: ServerState, step: Callable[[], None], wake: threading.Event
         except Exception as error:  # A full disk or a database that is down may pass.
             if not server.health.failed(error):
                 log_crash("a background step failed, and will be tried again")
-            server.stopping.wait(5 * _TICK_S)
-        wake.wait(_TICK_S)
+            server.stopping.wait(_AFTER_FAILURE_S)
+        wake.wait(pause_s)
