@@ -51,9 +51,8 @@ class Avr(Architecture):
         with contextlib.ExitStack() as stack:
             simulator = stack.enter_context(VirtualBoard(rig, flash_file, sandboxed)) if rig.virtual else None
             # avrdude takes three system calls for each byte that it reads back, and a copy has no bad cell to find.
-            board = avr_board(
-                simulator.rig if simulator else rig, lock, listener.flash_write, simulator, not flash_file
-            )
+            reads_back = flash_file is None
+            board = avr_board(simulator.rig if simulator else rig, lock, listener.flash_write, simulator, reads_back)
             yield stack.enter_context(contextlib.closing(board))
 
     def secret_tracker(self) -> Callable[[Simulator], SecretTracker]:

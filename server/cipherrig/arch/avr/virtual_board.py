@@ -1,8 +1,7 @@
 """Starts a virtual AVR: the C program in simulator/."""
 
-import fcntl
 import mmap
-import os
+import tempfile
 from pathlib import Path
 
 from cipherrig.arch.avr.chips import chip_of, link_uart, unused_pins
@@ -28,9 +27,8 @@ class VirtualBoard(SimulatorProcess):
         crystal_hz = 0 if rig.is_clocked_by_chipwhisperer else settings.crystal_hz or rig.chip.clock_hz
         chip = _model(rig), crystal_hz, link_uart(rig)
         fuses = settings.fuses or chip_of(rig).fuses.working
-        with os.fdopen(os.memfd_create("summary", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING), "r+b") as memory:
-            memory.truncate(_SUMMARY_BYTES)
-            fcntl.fcntl(memory, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK)  # Reading a shrunk mapping would kill us.
+        with tempfile.TemporaryFile(buffering=0) as memory:
+            memory.write(bytes(_SUMMARY_BYTES))
             self.summary = mmap.mmap(memory.fileno(), _SUMMARY_BYTES)
             """The memory that simulator/monitor.c shares."""
             shared = [memory.fileno()]

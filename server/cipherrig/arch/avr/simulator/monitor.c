@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "board.h"
 
@@ -37,6 +38,7 @@ void monitor_open(int summary_file)
 {
     if ((summary = mmap(NULL, sizeof *summary, PROT_READ | PROT_WRITE, MAP_SHARED, summary_file, 0)) == MAP_FAILED)
         err(1, "the monitor's summary");
+    close(summary_file); /* Whoever could shrink the file could crash the host. */
 }
 
 static inline uint16_t pair(unsigned low)
