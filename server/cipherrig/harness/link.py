@@ -91,9 +91,7 @@ class Link:
             for start in range(0, len(content), step):
                 if start:
                     time.sleep(10 * step / self._settings.baud)
-                unsent = content[start : start + step]
-                while unsent:
-                    unsent = unsent[port.write(unsent) :]
+                port.write(content[start : start + step])
         except _PORT_ERRORS as error:
             raise self._unusable(error) from None
         return self._sequence
@@ -116,13 +114,10 @@ class Link:
             expected_bytes -= len(received)
 
     def _open_port(self) -> serial.Serial:
-        """Opens by name each time after a close, since a replugged adapter can be another device.
-
-        Writes never wait. A request is far smaller than a port's buffer, so only a stuck port refuses one.
-        """
+        """Opens by name each time after a close, since a replugged adapter can be another device."""
         if self._port is None:
             settings = self._settings
-            port = serial.Serial(None, settings.baud, timeout=_READ_S, write_timeout=0)
+            port = serial.Serial(None, settings.baud, timeout=_READ_S, write_timeout=settings.timeout_s)
             port.port = self.adapter.serial_port() if self.adapter else settings.port
             port.dtr = self._asserts_dtr
             port.open()
