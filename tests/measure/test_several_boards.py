@@ -63,3 +63,15 @@ def test_rigs_that_cannot_share_a_run_are_refused(toys, other):
 def test_the_image_with_the_most_tasks_is_measured_first():
     backlog = Backlog([Group([0]), Group([1, 2, 3]), Group([4, 5])])
     assert [list(share) for _, share in backlog.groups(True, lambda: None)] == [[1, 2, 3], [4, 5], [0]]
+
+
+@pytest.mark.parametrize(("tasks", "images", "writes"), [(92, 9, 9), (110, 9, 11), (30, 1, 8)])
+def test_sharing_an_image_keeps_a_run_within_its_flash_writes(tasks, images, writes, monkeypatch):
+    monkeypatch.setattr(Group, "is_worth_a_write", True)
+    backlog = Backlog(Group(list(range(first, tasks, images))) for first in range(images))
+    # Each board asks once, and gives up if it is kept waiting.
+    boards = [backlog.groups(False, iter([None]).__next__) for _ in range(writes + 1)]
+    taken = [next(board)[0] for board in boards[:-1]]
+    assert len(set(taken)) == images
+    with pytest.raises(RuntimeError, match="StopIteration"):
+        next(boards[-1])

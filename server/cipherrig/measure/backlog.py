@@ -8,6 +8,9 @@ from dataclasses import dataclass, field
 
 _WORTH_A_WRITE_S = 2.0
 _WAIT_S = 0.05
+_TASKS_FOR_A_WRITE = 10
+_WRITES_FOR_ANY_RUN = 8
+"""Sharing an image never takes a run past one flash write for ten tasks, or past this many if that is more."""
 
 
 @dataclass(eq=False)
@@ -39,6 +42,8 @@ class Backlog:
 
     def __init__(self, groups: Iterable[Group]) -> None:
         self._groups = sorted(groups, key=lambda group: -len(group.positions))
+        tasks = sum(len(group.positions) for group in self._groups)
+        self._spare_writes = max(tasks // _TASKS_FOR_A_WRITE, _WRITES_FOR_ANY_RUN) - len(self._groups)
         self._changed = threading.Condition()
 
     def add(self, groups: Iterable[Group]) -> None:
@@ -57,13 +62,15 @@ class Backlog:
             with self._changed:
                 waiting = [group for group in self._groups if group.waiting]
                 group = next((each for each in waiting if not each.boards), None) or next(
-                    (each for each in waiting if must_take_part or each.is_worth_a_write), None
+                    (each for each in waiting if must_take_part or (self._spare_writes > 0 and each.is_worth_a_write)),
+                    None,
                 )
                 if group is None:
                     if not any(each.boards for each in self._groups):
                         return
                     self._changed.wait(_WAIT_S)
                     continue
+                self._spare_writes -= bool(group.boards)
                 group.boards, group.started_at = group.boards + 1, group.started_at or time.monotonic()
                 share = self._share(group, group.waiting.popleft())
             must_take_part = False
