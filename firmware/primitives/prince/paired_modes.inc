@@ -10,6 +10,7 @@
 #include "prince/block.inc"
 
 #define BLOCKS_LEFT r20
+#define HELD_BYTE r21 /* in CBC, the first byte of the first whitening key */
 #define COUNTER r20 /* a pointer, with r21 */
 
 /* Stores a row of k1, which it may change, where inverse ShiftRows takes it. */
@@ -71,11 +72,12 @@
     .endr
 .endm
 
-/* Encrypts the block. X moves from the first whitening key to the schedule's end. */
-.macro encrypt_block
-    whiten ld, X+
-    core
-    whiten ld, X+
+/* block ^= HELD_BYTE and the next 7 bytes of the schedule. 22 cycles. */
+.macro whiten_with_held_byte address
+    eor BYTE(0), HELD_BYTE
+    .irp i, 1, 2, 3, 4, 5, 6, 7
+        add_from BYTE(\i), ld, \address
+    .endr
 .endm
 
 /* Decrypts the block. X begins and ends at the last whitening key. */
@@ -106,7 +108,9 @@ finish cipher_setup
 routine cipher_encrypt
     enter FORWARD
     load_block Y
-    encrypt_block
+    whiten ld, X+
+    core
+    whiten ld, X+
     store_block
     leave
 finish cipher_encrypt
@@ -124,12 +128,15 @@ routine cipher_cbc_encrypt
     movw ZL, r20
     mov BLOCKS_LEFT, r18
     load_block Z
+    ld HELD_BYTE, X+
 1:  add_block Y
-    encrypt_block
+    whiten_with_held_byte X+
+    core
+    whiten ld, X+
     store_block
     dec BLOCKS_LEFT
     breq 2f
-    sbiw XL, 16
+    sbiw XL, 15
     rjmp 1b
 2:  leave
 finish cipher_cbc_encrypt

@@ -1,7 +1,8 @@
 /* RECTANGLE-128's block and CBC routines, and the two ends of CTR, for any way of running the rounds.
  *
  * The includer defines encrypt_rounds and `decrypt_rounds blocks`, which run from the first key addition
- * through the last, and sets PAIRED if CBC is to decrypt two blocks at once. Y points at the data.
+ * through the last, and sets PAIRED if CBC is to decrypt two blocks at once. It makes its own
+ * cipher_cbc_encrypt from the macros here. Y points at the data.
  * CBC decrypts from the last block to the first, so that the block before is still ciphertext.
  */
 #include "rectangle/schedule.inc"
@@ -77,6 +78,11 @@
     ldi times8, 8
 .endm
 
+.macro store_ciphertext
+    complement a0, a2, a3
+    each_byte store_next, a
+.endm
+
 /* Encrypts block a, and stores it at Y+. Takes Z from the start of the schedule to its end. */
 .macro encrypt_block
     com a0 + 1
@@ -84,8 +90,7 @@
     ld key_even, Z+
     ld key_odd, Z+
     encrypt_rounds
-    complement a0, a2, a3
-    each_byte store_next, a
+    store_ciphertext
 .endm
 
 /* Loads block s from -Y, as decryption takes it. 18 cycles. */
@@ -154,21 +159,25 @@ routine cipher_decrypt
     leave BLOCK_SAVED
 finish cipher_decrypt
 
-routine cipher_cbc_encrypt
-    save BLOCK_SAVED
+/* Takes cipher_cbc_encrypt's arguments, and loads the IV as block a. */
+.macro start_cbc_encrypt
     start_encrypting
     mov blocks_left, r18
     movw r26, iv
     each_byte load_next, a
+.endm
+
+/* Chains each block and runs the macro `encrypt`, which stores it and reads `key_bytes` of the schedule. */
+.macro cbc_encrypt_loop encrypt, key_bytes
 .Lencrypt_next:
     each_byte add_data, a
-    encrypt_block
-    move_schedule -SCHEDULE_BYTES
+    \encrypt
+    move_schedule -\key_bytes
     dec blocks_left
-    breq 1f
+    breq .Lencrypted
     rjmp .Lencrypt_next
-1:  leave BLOCK_SAVED
-finish cipher_cbc_encrypt
+.Lencrypted:
+.endm
 
 #if PAIRED
 #define DECRYPT_SAVED PAIR_SAVED
@@ -198,7 +207,7 @@ routine cipher_cbc_decrypt
     leave DECRYPT_SAVED
 finish cipher_cbc_decrypt
 
-/* Loads two successive counters as blocks a and b, advances the caller's, and points X at the data. */
+/* Loads the counter as block a and the next one's last row as b3, advances the caller's, and points X at the data. */
 .macro start_ctr
     a0 = 2
     a1 = 16
@@ -223,7 +232,6 @@ finish cipher_cbc_decrypt
     ld a3, X
     .irp row, 0, 1, 2
         com a\row + 1
-        movw b\row, a\row
     .endr
     movw b3, a3
     subi b3, -2

@@ -8,6 +8,7 @@
  * In flash a round has five, L3 H2 L0 ~L1^1 L2, after three bytes that start the recurrences.
  *
  * The includer names the registers key_even (H0, then H3'), key_odd (H2, then H1') and key_old (H1).
+ * It also defines expand_key, which makes and stores each round key after the first.
  */
 #include "rectangle/round.inc"
 
@@ -51,39 +52,40 @@ FLASH_SCHEDULE_BYTES = 3 + 5 * (ROUNDS + 1)
     .endif
 .endm
 
-/* Adds the next round key from flash to both blocks, and complements row 1. 34 cycles. */
-.macro add_flash_key
-    add_byte 2, 3, 1, key_even
+/* Adds the next round key from flash, and complements row 1. 18 cycles, and 8 a block. */
+.macro add_flash_key blocks
+    add_byte \blocks, 3, 1, key_even
     lpm key_even, Z+
-    add_byte 2, 3, 0, key_even
+    add_byte \blocks, 3, 0, key_even
     eor key_even, key_old
-    add_byte 2, 0, 1, key_even
+    add_byte \blocks, 0, 1, key_even
     mov key_old, key_odd
-    add_rest_of_flash_key
+    add_rest_of_flash_key \blocks
 .endm
 
-/* Its part that does not depend on row 3's key. 23 cycles. */
-.macro add_rest_of_flash_key
+/* Its part that does not depend on row 3's key. 13 cycles, and 5 a block. */
+.macro add_rest_of_flash_key blocks
     com key_odd
-    add_byte 2, 1, 1, key_odd
+    add_byte \blocks, 1, 1, key_odd
     lpm key_odd, Z+
-    add_byte 2, 2, 1, key_odd
+    add_byte \blocks, 2, 1, key_odd
     .irp row, 0, 1, 2
         lpm r0, Z+
-        add_byte 2, \row, 0, r0
+        add_byte \blocks, \row, 0, r0
     .endr
 .endm
 
 /* Key setup holds the four 32-bit key rows, low byte first. */
-w0 = 2
-w1 = 6
-w2 = 18
-w3 = 22
+#define SETUP_SAVED r2, r3, r4, r5, r6, r7, r8, r9, r16, r17
 constant = 16
 one = 17
 carried = 26
 
 .macro load_key
+    w0 = 2
+    w1 = 6
+    w2 = 18
+    w3 = 22
     movw r30, r24
     movw r26, r22
     .irp word, w0, w1, w2, w3
@@ -91,12 +93,11 @@ carried = 26
             ld \word + \byte, X+
         .endr
     .endr
-    ldi constant, 1
-    ldi one, 1
 .endm
 
-/* One step of the key schedule, and of its round constant. 44 cycles. */
-.macro update_key
+/* A step of the key schedule, but for its constant. The new rows are w1, w2, w3 and w0, and the lowest
+ * byte of w1 is complemented. 27 cycles. */
+.macro mix_key_rows
     com w0
     com w3
     mov carried, w2
@@ -105,7 +106,6 @@ carried = 26
     sbox 1, w0, w1, carried, w3, w2
     eor w1, w0 + 3
     com w0
-    com w1
     com w2
     com w3
     .irp byte, 1, 2, 3
@@ -114,6 +114,17 @@ carried = 26
     .irp byte, 0, 1, 2, 3
         eor w3 + \byte, w2 + (\byte ^ 2)
     .endr
+.endm
+
+.macro start_constants
+    ldi constant, 1
+    ldi one, 1
+.endm
+
+/* A whole step for a loop, which also steps the round constant. 44 cycles. */
+.macro update_key
+    mix_key_rows
+    com w1
     .irp half, 0, 2
         movw carried, w0 + \half
         movw w0 + \half, w1 + \half
@@ -139,8 +150,18 @@ END_CONSTANT = 0x1a
     st Z+, r0
 .endm
 
+/* 14 cycles. */
+.macro store_round_key
+    st Z+, w3 + 1
+    st Z+, w1 + 1
+    st Z+, w0
+    store_not w1
+    st Z+, w2
+    st Z+, w3
+.endm
+
 routine cipher_setup
-    save r2, r3, r4, r5, r6, r7, r8, r9, r16, r17
+    save SETUP_SAVED
     load_key
     store_not w3+1
     store_not w1+1
@@ -148,18 +169,10 @@ routine cipher_setup
     st Z+, w1
     st Z+, w2
     store_not w3
-1:  update_key
-    st Z+, w3 + 1
-    st Z+, w1 + 1
-    st Z+, w0
-    store_not w1
-    st Z+, w2
-    st Z+, w3
-    cpi constant, END_CONSTANT
-    brne 1b
+    expand_key
     st Z+, w0 + 1
     st Z+, w2 + 1
-    restore r2, r3, r4, r5, r6, r7, r8, r9, r16, r17
+    restore SETUP_SAVED
     ret
 finish cipher_setup
 
@@ -176,8 +189,9 @@ finish cipher_setup
 /* The first and last round keys also take the state into and out of its complemented form, but for the
  * bytes that feed the recurrences: CTR complements those. */
 routine cipher_setup_flash
-    save r2, r3, r4, r5, r6, r7, r8, r9, r16, r17
+    save SETUP_SAVED
     load_key
+    start_constants
     st Z+, w3 + 1
     mov r0, w0 + 1
     eor r0, w3
@@ -200,6 +214,6 @@ routine cipher_setup_flash
     sbci r31, hi8(FLASH_SCHEDULE_BYTES - 5)
     flip 0xff, 0, 1, 3, 5, 7
     flip 0xfe, 6
-    restore r2, r3, r4, r5, r6, r7, r8, r9, r16, r17
+    restore SETUP_SAVED
     ret
 finish cipher_setup_flash

@@ -84,16 +84,17 @@ routine cipher_cbc_decrypt
     enter_cbc_decrypt
     load_block Y
     whiten ld, X+
-1:  core
     sbiw XL, 16
-    whiten ld, X+
+    ld HELD_BYTE, X+
+1:  core
+    movw ZL, XL
+    whiten_with_held_byte Z+
     dec BLOCKS_LEFT
     breq 2f
-    sbiw YL, 8
-    .irp i, EACH_BYTE
-        add_from BYTE(\i), ldd, Y+\i
-        std Y+8+\i, BYTE(\i)
-        ld BYTE(\i), X+
+    .irp i, 7, 6, 5, 4, 3, 2, 1, 0
+        add_from BYTE(\i), ld, -Y
+        std Y+8, BYTE(\i)
+        ldd BYTE(\i), Z+\i
         eor BYTE(\i), TEMP
     .endr
     rjmp 1b

@@ -31,13 +31,32 @@
     brne 1b
 .endm
 
+/* 61 cycles a round. */
+.macro expand_key
+    start_constants
+1:  update_key
+    store_round_key
+    cpi constant, END_CONSTANT
+    brne 1b
+.endm
+
 #include "rectangle/modes.inc"
+
+routine cipher_cbc_encrypt
+    save BLOCK_SAVED
+    start_cbc_encrypt
+    cbc_encrypt_loop encrypt_block, SCHEDULE_BYTES
+    leave BLOCK_SAVED
+finish cipher_cbc_encrypt
 
 routine cipher_ctr_encrypt
     save PAIR_SAVED
     start_ctr
+    .irp row, 0, 1, 2
+        movw b\row, a\row
+    .endr
     ldi rounds_left, ROUNDS + 1
-1:  add_flash_key
+1:  add_flash_key 2
     dec rounds_left
     brne 3f
     end_ctr
