@@ -31,8 +31,8 @@ SERVER_QUEUE = "server"
 
 # DBOS would compute this from the code, and then strand pending tasks at every upgrade.
 _APPLICATION_VERSION = "1"
-_BOARD_POLL_S = 0.4
-"""A job waits half of this on average. Polling is about half of what an idle worker costs."""
+_BOARD_POLL_S = 0.5
+"""A job waits half of this on average. Polling is about a third of what an idle worker costs."""
 _SERVER_POLL_S = 2.0
 _RETRY_S = 5.0
 _KEPT = datetime.timedelta(days=8)  # Longer than any attempt may run.

@@ -27,6 +27,11 @@ class Limits(Record):
     run_s: float = Field(default=4 * 3600, gt=0, le=7 * 24 * 3600)
     silence_s: float = Field(default=15, ge=1, le=3600)
 
+    @property
+    def pulse_s(self) -> float:
+        """How often a worker says that it is alive, and how often an idle server looks at its deadlines."""
+        return min(3.0, self.silence_s / 4)
+
 
 class Nightly(CheckedOptions):
     name: Name

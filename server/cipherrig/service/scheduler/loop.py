@@ -14,7 +14,7 @@ from cipherrig.service.workflows import blame, ticks, webhook
 from cipherrig.service.workflows.follow_up import follow_up
 from cipherrig.service.workflows.outbox import Outbox
 
-_TICK_S = 1.0
+_STOPPING_S = 1.0
 _AFTER_FAILURE_S = 5.0
 _TRIES = 8
 _UPKEEP = engine.Schedule("upkeep", "", "17 * * * *")
@@ -42,8 +42,8 @@ def running(server: ServerState) -> Iterator[None]:
 
     engine.start(server.settings.database_url, engine.SERVER_QUEUE, handlers, [*nights, _UPKEEP])
     engine.enqueue(engine.Task(engine.SERVER_QUEUE, "upkeep", f"upkeep:{secrets.token_hex(6)}"))
-    # Each tick's decision wakes the outbox, so that needs its own timer only while deciding fails.
-    steps = {server.changed: (decide, _TICK_S), decided: (outbox.deliver, _AFTER_FAILURE_S)}
+    # Each decision wakes the outbox, so that needs its own timer only while deciding fails.
+    steps = {server.changed: (decide, server.limits.pulse_s), decided: (outbox.deliver, _AFTER_FAILURE_S)}
     loops = [threading.Thread(target=_repeat, args=(server, wake, *step), daemon=True) for wake, step in steps.items()]
     for loop in loops:
         loop.start()
@@ -53,7 +53,7 @@ def running(server: ServerState) -> Iterator[None]:
         server.stopping.set()
         for loop, wake in zip(loops, steps, strict=True):
             wake.set()
-            loop.join(_TICK_S)
+            loop.join(_STOPPING_S)
 
 
 def _upkeep(server: ServerState) -> None:

@@ -14,8 +14,6 @@ from cipherrig.store.results import Store
 
 router = APIRouter(include_in_schema=False, route_class=LargeBodyRoute)
 
-_MAX_PAUSE_S = 3.0
-
 
 @router.post("/heartbeat")
 def heartbeat(beat: Heartbeat, server: State) -> HeartbeatReply:
@@ -25,7 +23,7 @@ def heartbeat(beat: Heartbeat, server: State) -> HeartbeatReply:
         changed = server.heartbeats.hear(store, beat)
     if changed:
         server.changed.set()
-    return HeartbeatReply(pause_s=min(_MAX_PAUSE_S, server.limits.silence_s / 4))
+    return HeartbeatReply(pause_s=server.limits.pulse_s)
 
 
 @router.post("/attempts/{attempt_id}/start")
