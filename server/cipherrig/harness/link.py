@@ -21,7 +21,6 @@ _READ_S = 0.02
 _ROUND_TRIP_BITS = 10 * 2 * 260
 _ADAPTER_BURST_BYTES = 58
 """A ChipWhisperer queues what it is sent with no flow control. NewAE's library lets this many bytes wait there."""
-_PORT_ERRORS = OSError, termios.error, ValueError
 _REFUSALS = {1: "an unknown command", 2: "a bad CRC", 4: "a bad length", 5: "a stray zero", 0x10: "no such slot"}
 
 
@@ -86,14 +85,11 @@ class Link:
         # The leading zero ends any half frame that the board still holds.
         content = b"\0" + encode_request(ord(command), self._sequence, payload)
         step = _ADAPTER_BURST_BYTES if self.adapter else len(content)
-        try:
-            port = self._open_port()
+        with self._using_port() as port:
             for start in range(0, len(content), step):
                 if start:
                     time.sleep(10 * step / self._settings.baud)
                 port.write(content[start : start + step])
-        except _PORT_ERRORS as error:
-            raise self._unusable(error) from None
         return self._sequence
 
     def _frames(self, timeout_s: float, expected_bytes: int = 0) -> Iterator[bytes]:
@@ -105,11 +101,8 @@ class Link:
                 yield frame
             if time.monotonic() >= deadline:
                 return
-            try:
-                port = self._open_port()
+            with self._using_port() as port:
                 received = port.read(expected_bytes if expected_bytes > 0 else port.in_waiting or 1)
-            except _PORT_ERRORS as error:
-                raise self._unusable(error) from None
             self._pending += received
             expected_bytes -= len(received)
 
@@ -125,9 +118,13 @@ class Link:
             time.sleep(settings.open_delay_s)
         return self._port
 
-    def _unusable(self, error: Exception) -> RigFault:
-        self.close()
-        return RigFault(
-            f"cannot use the serial port {self._settings.port}: {error}. "
-            "Check the cable, link.port, and that you are in the dialout group."
-        )
+    @contextlib.contextmanager
+    def _using_port(self) -> Iterator[serial.Serial]:
+        try:
+            yield self._open_port()
+        except (OSError, termios.error, ValueError) as error:
+            self.close()
+            raise RigFault(
+                f"cannot use the serial port {self._settings.port}: {error}. "
+                "Check the cable, link.port, and that you are in the dialout group."
+            ) from None

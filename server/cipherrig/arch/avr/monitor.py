@@ -1,17 +1,15 @@
 """The host's end of simulator/monitor.c."""
 
-import struct
 from collections.abc import Sequence
 from typing import Any, cast
 
 from cipherrig.arch.avr.processor import MAX_STACK_ARGUMENT_BYTES
-from cipherrig.arch.avr.virtual_board import VirtualBoard
+from cipherrig.arch.avr.virtual_board import SUMMARY, VirtualBoard
 from cipherrig.harness.device import Simulator
 from cipherrig.harness.monitor import Incident, Inspection
 from cipherrig.records.image import ARGUMENT_BLOCK, Harness, Slot
 
 _WATCHDOG = "watchdog"
-_SUMMARY = struct.Struct("=HH")
 
 
 class AvrMonitor:
@@ -28,9 +26,9 @@ class AvrMonitor:
         self._simulator.ask(f"monitor {' '.join(map(str, numbers))}")
 
     def inspect(self) -> Inspection:
-        depth, has_more = _SUMMARY.unpack(self._simulator.summary)
+        depth, has_more = SUMMARY.unpack(self._simulator.summary)
         if not has_more:
-            _SUMMARY.pack_into(self._simulator.summary, 0, 0, has_more)
+            SUMMARY.pack_into(self._simulator.summary, 0, 0, has_more)
             return Inspection(depth + self._return_address_bytes, None)
         stack_bytes, *words = self._simulator.ask("inspect")
         if not words:

@@ -1,6 +1,7 @@
 """Starts a virtual AVR: the C program in simulator/."""
 
 import mmap
+import struct
 import tempfile
 from pathlib import Path
 
@@ -11,8 +12,9 @@ from cipherrig.records.rig import Rig, VirtualSettings
 SOURCES = Path(__file__).parent / "simulator"
 # The time goes in libsimavr, so -O2 would only slow the first use down.
 FLAGS = ("-O1", "-D_GNU_SOURCE", "-Wall", "-Wextra")
+SUMMARY = struct.Struct("=HH")
+"""What simulator/monitor.c keeps in shared memory: the stack's depth, and whether it has more to tell."""
 
-_SUMMARY_BYTES = 4
 _STK500V1_FLASH_BYTES = 128 * 1024
 """A bootloader for a chip with more flash speaks STK500v2."""
 
@@ -28,9 +30,8 @@ class VirtualBoard(SimulatorProcess):
         chip = _model(rig), crystal_hz, link_uart(rig)
         fuses = settings.fuses or chip_of(rig).fuses.working
         with tempfile.TemporaryFile(buffering=0) as memory:
-            memory.write(bytes(_SUMMARY_BYTES))
-            self.summary = mmap.mmap(memory.fileno(), _SUMMARY_BYTES)
-            """The memory that simulator/monitor.c shares."""
+            memory.write(bytes(SUMMARY.size))
+            self.summary = mmap.mmap(memory.fileno(), SUMMARY.size)
             shared = [memory.fileno()]
             super().__init__(
                 rig, build_simulator(), lambda flash: [*chip, flash, *fuses], flash_file, sandboxed, shared
