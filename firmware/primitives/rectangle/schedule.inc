@@ -75,12 +75,12 @@ FLASH_SCHEDULE_BYTES = 3 + 5 * (ROUNDS + 1)
     .endr
 .endm
 
-/* Key setup holds the four 32-bit key rows, low byte first. */
 #define SETUP_SAVED r2, r3, r4, r5, r6, r7, r8, r9, r16, r17
 constant = 16
 one = 17
 carried = 26
 
+/* Loads the four 32-bit key rows, low byte first. It names them anew, as expand_key may rename them. */
 .macro load_key
     w0 = 2
     w1 = 6
